@@ -1,0 +1,45 @@
+"""Is this ranking data good enough, what is the consensus, how sure is it, and what comes next?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rankgauge.core.errors import InputError as InputError
+
+__version__ = "0.1.0"
+
+# Each name loads its module on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "InputError": "core.errors",
+    "RankgaugeError": "core.errors",
+    "TooLargeError": "core.errors",
+    "Rankings": "core.rankings",
+    "read": "api.files",
+    "write": "api.files",
+    "convert": "api.files",
+    "quality": "api.gauging",
+    "aggregate": "api.gauging",
+    "compare": "api.gauging",
+    "report": "api.reports",
+    "plan": "api.planning",
+    "simulate": "api.simulating",
+    "thin": "api.simulating",
+    "study": "api.studying",
+    "index": "api.searching",
+    "search": "api.searching",
+    "evaluate": "api.runs",
+    "fuse": "api.runs",
+    "links": "api.linking",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rankgauge' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"rankgauge.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

@@ -1,0 +1,1 @@
+"""How right a consensus probably is, and what to collect next."""

@@ -1,0 +1,1 @@
+"""Files and tables in, files and tables out."""

@@ -1,0 +1,1 @@
+"""How well the data covers the items, and how far the rankers agree."""

@@ -1,0 +1,1 @@
+"""Ways to turn rankings into a consensus."""

@@ -1,0 +1,1 @@
+"""Findings, and their presentation in a terminal, a page or a chart."""

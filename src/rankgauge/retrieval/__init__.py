@@ -1,0 +1,1 @@
+"""Searching documents, analysing links, fusing runs and evaluating them."""

@@ -1,0 +1,1 @@
+"""Synthetic rankings with a known true order."""
