@@ -29,6 +29,8 @@ class Scores:
     notes: tuple[str, ...] = ()
     #: Scores this close are equal. Iterative methods set it above their precision.
     tolerance: float = 0.0
+    #: The statistical model behind the scores, from which their certainty follows.
+    fit: Any = None
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,24 @@ if TYPE_CHECKING:
     from rankgauge.methods.method import Method
 
 METHODS = {
+    "auto": "auto:auto",
+    "plackett-luce": "plackett_luce:plackett_luce",
+    "bradley-terry": "bradley_terry:bradley_terry",
     "borda": "positional:borda",
     "dowdall": "positional:dowdall",
     "extension-borda": "positional:extension_borda",
     "competition-graph": "positional:competition_graph",
+    "mvr": "mvr:mvr",
+    "copeland": "condorcet:copeland",
+    "schulze": "condorcet:schulze",
+    "ranked-pairs": "condorcet:ranked_pairs",
+    "instant-runoff": "runoff:instant_runoff",
+    "markov-chain": "markov:markov_chain",
     "rrf": "positional:rrf",
+    "rra": "rra:rra",
 }
 ALIASES = {"kemeny": "mvr"}
-DEFAULT_METHOD = "competition-graph"
+DEFAULT_METHOD = "auto"
 
 
 def method_name(name: str) -> str:
