@@ -1,0 +1,149 @@
+"""A run: the documents that a system returned for each query, with their scores."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from rankgauge.core.arrays import Floats, Ints, gather_rows, offsets_of
+
+#: From this mean length up, sorting query by query beats one sort of everything.
+LONG_ROW = 32
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """Query q has the entries `offsets[q]:offsets[q + 1]`, best first.
+
+    Equal scores stand in trec_eval's order: by document id, descending. `Run.build` sees to that.
+    No query lists a document twice.
+    """
+
+    queries: tuple[str, ...]
+    offsets: Ints
+    #: For each entry, an index into `documents`.
+    codes: Ints
+    #: Ids as strings. An id may stand here more than once, or go unused.
+    documents: pl.Series
+    scores: Floats
+    #: The last column of a run file.
+    tag: str = "run"
+
+    @classmethod
+    def build(
+        cls,
+        queries: Iterable[str],
+        offsets: ArrayLike,
+        codes: ArrayLike,
+        documents: Sequence[str] | pl.Series,
+        scores: ArrayLike,
+        tag: str = "run",
+    ) -> Self:
+        """From entries in any order within each query. Those already in order cost least."""
+        names = pl.Series("document", documents, pl.String)
+        starts = np.asarray(offsets, np.int64)
+        listed, values = np.array(codes, np.int32), np.asarray(scores, np.float64)
+        follows = np.ones(len(values) + 1, np.bool_)
+        follows[starts] = False
+        follows = follows[1:-1]
+        if ((values[1:] > values[:-1]) & follows).any():
+            values = values.copy()
+            _sort_by_score(starts, listed, values)
+        _order_ties(np.flatnonzero((values[1:] == values[:-1]) & follows), listed, names)
+        return cls(tuple(queries), starts, listed, names, values, tag)
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @property
+    def rows(self) -> Ints:
+        """For each entry, the index of its query."""
+        return np.repeat(np.arange(len(self.queries), dtype=np.int32), self.lengths)
+
+    @property
+    def ranks(self) -> Ints:
+        """For each entry, its position in its query, from 1."""
+        return np.arange(1, len(self.codes) + 1) - np.repeat(self.offsets[:-1], self.lengths)
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {query: row for row, query in enumerate(self.queries)}
+
+    def __getitem__(self, query: str) -> dict[str, float]:
+        """One query's scores by document, best first."""
+        row = self.row_of[str(query)]
+        entries = slice(self.offsets[row], self.offsets[row + 1])
+        names = self.documents.gather(self.codes[entries]).to_list()
+        return dict(zip(names, self.scores[entries].tolist(), strict=True))
+
+    def __repr__(self) -> str:
+        return f"<Run {self.tag!r}: {len(self.codes):,} results for {len(self.queries):,} queries>"
+
+    def to_dict(self) -> dict[str, dict[str, float]]:
+        """Scores by query, then by document, best first."""
+        return {query: self[query] for query in self.queries}
+
+    def to_polars(self) -> pl.DataFrame:
+        """The columns query, document, rank and score."""
+        return pl.DataFrame(
+            {
+                "query": pl.Series(self.queries, dtype=pl.String).gather(self.rows),
+                "document": self.documents.gather(self.codes),
+                "rank": self.ranks,
+                "score": self.scores,
+            }
+        )
+
+    def top(self, depth: int | None) -> Self:
+        """The first results of each query."""
+        if depth is None or self.lengths.max(initial=0) <= depth:
+            return self
+        kept = self.ranks <= depth
+        offsets = offsets_of(np.minimum(self.lengths, depth))
+        return replace(self, offsets=offsets, codes=self.codes[kept], scores=self.scores[kept])
+
+    def select(self, queries: Sequence[str]) -> Self:
+        """These queries, in this order. One that the run lacks has no results."""
+        if tuple(queries) == self.queries:
+            return self
+        rows = np.array([self.row_of.get(query, len(self.queries)) for query in queries], np.int64)
+        offsets, entries = gather_rows(np.append(self.offsets, self.offsets[-1]), rows)
+        return replace(
+            self,
+            queries=tuple(queries),
+            offsets=offsets,
+            codes=self.codes[entries],
+            scores=self.scores[entries],
+        )
+
+
+def _sort_by_score(offsets: Ints, codes: Ints, scores: Floats) -> None:
+    rows = len(offsets) - 1
+    if len(scores) < LONG_ROW * rows:
+        order = np.lexsort((-scores, np.repeat(np.arange(rows), np.diff(offsets))))
+        codes[:], scores[:] = codes[order], scores[order]
+        return
+    for row in map(slice, offsets[:-1].tolist(), offsets[1:].tolist()):
+        order = np.argsort(scores[row])[::-1]
+        codes[row], scores[row] = codes[row][order], scores[row][order]
+
+
+def _order_ties(tied_to_next: Ints, codes: Ints, names: pl.Series) -> None:
+    if not len(tied_to_next):
+        return
+    continues = np.zeros(len(codes) + 1, np.bool_)
+    continues[tied_to_next + 1] = True
+    entries = np.flatnonzero(continues[1:] | continues[:-1])
+    tied = pl.DataFrame(
+        {
+            "group": np.cumsum(~continues[entries], dtype=np.int32),
+            "name": names.gather(codes[entries]),
+            "code": codes[entries],
+        }
+    )
+    codes[entries] = tied.sort("group", "name", descending=[False, True])["code"].to_numpy()
