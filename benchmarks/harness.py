@@ -20,6 +20,11 @@ PUBLIC_DATA = Path(os.environ.get("RANKGAUGE_DATA", ROOT.parent / "shared" / "da
 #: Generated inputs are kept here between runs.
 CACHE = Path(tempfile.gettempdir()) / "rankgauge-benchmarks"
 RANKGAUGE = [sys.executable, "-m", "rankgauge"]
+#: A Python for the one peer that needs a newer version than ours. `uv run` sets UV.
+SCIKIT_LR = (
+    os.environ.get("UV", str(ROOT / ".tools" / "bin" / "uv")),
+    *("run", "--no-project", "--isolated", "--python", "3.13", "--with", "scikit-lr", "python"),
+)
 
 
 @dataclass(frozen=True)

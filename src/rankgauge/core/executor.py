@@ -8,7 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from rankgauge.core.shelf import Shelf
 
 T = TypeVar("T")
 S = TypeVar("S")
@@ -44,6 +46,18 @@ class Executor(ABC):
     def fold(self, function: Callable[[T], S], tasks: Iterable[T], merge: Callable[[S, S], S]) -> S:
         """The merged results of at least one task."""
         return merge_tree(self.map(function, tasks), merge)
+
+    def hold(
+        self, produce: Callable[[T], Iterable[tuple[S, Any]]], tasks: Iterable[T]
+    ) -> list[tuple[S, Any]]:
+        """Run tasks that yield (summary, bulk) pairs, and keep the bulk out of this memory.
+
+        Each summary comes back with a handle. A later task that is given the handle, alone or in
+        a tuple or list, gets the bulk from its `load()`.
+        """
+        shelf = Shelf()
+        held = self.map(lambda task: [(s, shelf.put(bulk)) for s, bulk in produce(task)], tasks)
+        return list(chain.from_iterable(held))
 
 
 class Threads(Executor):
