@@ -1,23 +1,35 @@
 """Results go to standard output; progress, notes and errors to standard error."""
 
 import json
+import os
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TextIO
+
+from rankgauge.core.progress import listening
+from rankgauge.reporting.text import harmless
 
 if TYPE_CHECKING:
     from rankgauge.core.result import Result
 
 
 def show(result: "Result", as_json: bool) -> None:
+    """Print the result: as JSON, or as its figures and main table. Its notes follow."""
     if as_json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
-        print(result.table())
+        from rankgauge.reporting.terminal import Screen, draw
+
+        screen = Screen(colour=_is_terminal(sys.stdout) and not os.environ.get("NO_COLOR"))
+        draw(result, screen)
+        _print(str(screen), sys.stdout)
+    sys.stdout.flush()
+    for sentence in getattr(result, "notes", ()):
+        note(sentence)
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr)
+    _print(harmless(message), sys.stderr)
 
 
 def fail(error: Exception) -> NoReturn:
@@ -26,4 +38,18 @@ def fail(error: Exception) -> NoReturn:
 
 
 def showing_progress() -> AbstractContextManager[None]:
-    return nullcontext()
+    """Within this, a terminal shows a bar for the jobs of a command that takes long."""
+    if not _is_terminal(sys.stderr):
+        return nullcontext()
+    from rankgauge.reporting.progress_bar import ProgressBar
+
+    return listening(ProgressBar().stage)
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _print(lines: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    print(lines.encode(encoding, "backslashreplace").decode(encoding), file=stream)
