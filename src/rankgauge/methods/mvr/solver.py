@@ -1,0 +1,141 @@
+"""The order with the fewest violations, for plain tables of wins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rankgauge.core.arrays import Floats, Ints, Seed, whole
+from rankgauge.core.errors import InputError
+from rankgauge.core.limits import require_memory
+from rankgauge.methods.mvr.block import Block
+from rankgauge.methods.mvr.clock import Clock
+from rankgauge.methods.mvr.margins import among, bands, margins_of, strong_components
+from rankgauge.methods.mvr.schedule import search
+from rankgauge.methods.mvr.ties import has_free_move, precedence, settled
+
+DEFAULT_TIME_LIMIT = 5.0
+_BYTES_PER_CELL = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    #: Row numbers of the table, best first.
+    order: Ints
+    #: The sum of wins[j, i] over every i placed above j.
+    violations: float
+    #: No order has fewer violations.
+    lower_bound: float
+    #: Whether it is proved that no order is better.
+    optimal: bool
+    #: Whether another order is known to have just as many violations.
+    equally_good_orders: bool
+    #: Whether Ctrl-C ended the search.
+    interrupted: bool
+
+
+class Problem:
+    """One table of wins, with its items in their order of precedence and split into blocks."""
+
+    def __init__(self, wins: Floats, clock: Clock, names: Sequence[str] | None = None) -> None:
+        self.wins = wins
+        margins = margins_of(wins)
+        self.unit, self.exact = margins.unit, margins.exact
+        self.items = precedence(wins, margins.table, names)
+        self.margins = among(margins.table, self.items)
+        del margins
+        self.groups = strong_components(self.margins)
+        self.blocks = {
+            number: Block(self._part(group), self.exact, clock)
+            for number, group in enumerate(self.groups)
+            if len(group) > 1
+        }
+
+    def _part(self, group: list[int]) -> Ints:
+        return self.margins if len(self.groups) == 1 else among(self.margins, np.array(group))
+
+    def solution(self, interrupted: bool) -> Solution:
+        found = np.array([
+            group[place]
+            for number, group in enumerate(self.groups)
+            for place in (self.blocks[number].order.tolist() if len(group) > 1 else [0])
+        ])  # fmt: skip
+        order = settled(self.margins, found)
+        blocks = self.blocks.values()
+        optimal = all(block.proved for block in blocks)
+        tied = has_free_move(self.margins, order) or (
+            optimal and (self._blocks_can_swap() or any(b.shared_cost == b.cost for b in blocks))
+        )
+        violations = self._violations(self.items[order])
+        bound = violations
+        if not optimal:
+            bound = self._violations(self.items[found]) if order is not found else violations
+            bound -= self.unit * sum(block.cost - block.bound for block in blocks)
+            # Rounding moved each margin by at most half a unit.
+            bound -= 0 if self.exact else self.unit * len(order) ** 2
+        return Solution(
+            self.items[order], whole(violations), whole(min(bound, violations)),
+            optimal or bound >= violations, tied, interrupted,
+        )  # fmt: skip
+
+    def _blocks_can_swap(self) -> bool:
+        return any(
+            not self.margins[np.ix_(self.groups[upper], self.groups[upper + 1])].any()
+            for number in self.blocks
+            for upper in (number - 1, number)
+            if 0 <= upper < len(self.groups) - 1
+        )
+
+    def _violations(self, order: Ints) -> float:
+        places = order.argsort().astype(np.int32)
+        return sum(
+            float(np.einsum("ij,ij", self.wins[rows], places[rows, None] > places))
+            for rows in bands(len(order))
+        )
+
+
+def started_clock(time_limit: float) -> Clock:
+    if not time_limit >= 0:
+        raise InputError(f"the time limit is {time_limit}", "Give a number of seconds, such as 5.")
+    return Clock(time_limit)
+
+
+def require_room(sizes: Sequence[int]) -> None:
+    require_memory(
+        f"mvr on {sum(sizes):,} items",
+        _BYTES_PER_CELL * sum(size**2 for size in sizes),
+        "Use a method that needs no table of pairs, such as plackett-luce or borda.",
+    )
+
+
+def solve_all(problems: Sequence[Problem], clock: Clock, rng: Seed) -> list[Solution]:
+    interrupted = False
+    try:
+        search([block for problem in problems for block in problem.blocks.values()], clock, rng)
+    except KeyboardInterrupt:
+        interrupted = True
+    return [problem.solution(interrupted) for problem in problems]
+
+
+def solve(wins: ArrayLike, *, time_limit: float = DEFAULT_TIME_LIMIT, rng: Seed = 0) -> Solution:
+    """Order the rows of a square table so that the sum below its diagonal is least.
+
+    `wins[i, j]` is how often i beat j; the diagonal is ignored. This is the linear ordering
+    problem, and the weighted feedback arc set problem. At `time_limit` seconds, or on Ctrl-C, the
+    result is the best order so far, and `lower_bound` says how much better any order could be.
+    """
+    clock, cure = started_clock(time_limit), "Give a square table of finite numbers."
+    try:
+        table = np.asarray(wins, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError("the wins are not a table of numbers", cure) from error
+    if table.ndim != 2 or not 0 < len(table) == table.shape[1]:
+        raise InputError(f"the table of wins has the shape {table.shape}", cure)
+    require_room([len(table)])
+    if table.diagonal().any():
+        table = table.copy()
+        np.fill_diagonal(table, 0)
+    if not np.isfinite(table.sum()):
+        raise InputError("the table of wins holds a value that is not finite", cure)
+    return solve_all([Problem(table, clock)], clock, rng)[0]

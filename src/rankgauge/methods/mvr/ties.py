@@ -1,0 +1,78 @@
+"""The fixed rule that chooses between equally good orders."""
+
+from collections.abc import Sequence
+from heapq import heappop, heappush
+
+import numpy as np
+
+from rankgauge.core.arrays import Floats, Ints
+from rankgauge.methods.mvr.margins import bands, bit_rows
+
+_REFINEMENTS = 8
+
+
+def _scrambled(values: Ints) -> Ints:
+    mixed = values.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(29)
+    return mixed * (mixed + mixed + np.uint64(1)) >> np.uint64(7)
+
+
+def precedence(wins: Floats, margins: Ints, names: Sequence[str] | None) -> Ints:
+    """The items by wins over losses, then by whom they beat, and only then by name or index.
+
+    The search sees the items in this order alone, so its answer cannot depend on their codes.
+    """
+    size = len(wins)
+    # Single precision hides the order in which fractional counts were added.
+    ratios = ((np.abs(wins.sum(0)) + 1) / (np.abs(wins.sum(1)) + 1)).astype(np.float32)
+    order = ratios.argsort(kind="stable")
+    if np.diff(ratios[order]).all():
+        return order
+    classes = np.unique(ratios, return_inverse=True)[1]
+    for _ in range(_REFINEMENTS):
+        level = np.flatnonzero(np.bincount(classes)[classes] > 1)
+        marks, profile = _scrambled(classes + 1), np.zeros(size, np.uint64)
+        for rows in bands(size):
+            profile[level[rows]] = _scrambled(margins[level[rows]]) @ marks
+        keys = classes.astype(np.uint64) << np.uint64(44) | profile >> np.uint64(20)
+        before, classes = classes.max(), np.unique(keys, return_inverse=True)[1]
+        if classes.max() in (before, size - 1):
+            break
+    if names is None or classes.max() == size - 1:
+        return classes.argsort(kind="stable")
+    return np.array(sorted(range(size), key=lambda item: (classes[item], names[item])))
+
+
+def settled(margins: Ints, order: Ints) -> Ints:
+    """Keep every majority that the order keeps, and otherwise put lower indices first."""
+    if (margins[order[:-1], order[1:]] > 0).all():
+        return order
+    places = order.argsort()
+    ahead = bit_rows((margins < 0) & (places < places[:, None]))
+    # An item waits for one of those that must precede it, and then looks for another.
+    waiting: list[list[int]] = [[] for _ in order]
+    unplaced, candidates, result = (1 << len(order)) - 1, [*range(len(order))], []
+    while candidates:
+        item = heappop(candidates)
+        if blockers := ahead[item] & unplaced:
+            waiting[blockers.bit_length() - 1].append(item)
+            continue
+        result.append(item)
+        unplaced ^= 1 << item
+        for freed in waiting[item]:
+            heappush(candidates, freed)
+    return np.array(result)
+
+
+def has_free_move(margins: Ints, order: Ints) -> bool:
+    """Whether some item can move to another place at no cost."""
+    if not margins[order[:-1], order[1:]].all():
+        return True
+    places = np.arange(len(order))
+    for rows in bands(len(order)):
+        passed = margins[order[rows]].take(order, 1).cumsum(1)
+        here = passed[places[: len(passed)], places[rows]]
+        # The sums just before and just after the item itself always match.
+        if np.count_nonzero(passed == here[:, None]) + np.count_nonzero(here == 0) > 2 * len(here):
+            return True
+    return False
