@@ -1,19 +1,51 @@
 """From a file to its bytes, and from bytes to text."""
 
 import gzip
+import io
 import sys
 import zlib
 from pathlib import Path
 
-from rankgauge.core.errors import InputError
+from rankgauge.core.errors import InputError, TooLargeError
 from rankgauge.core.files import PathLike
+
+#: The most that a packed file may unpack to in memory, and how many times its own size.
+MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_PACKING = 500
+#: Up to here, any packing passes.
+SMALL_UNPACKED_BYTES = 2**26
+
+
+def suffix_of(path: PathLike) -> str:
+    """The format that a name ends in, in lower case and without a last `.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix[1:]
+
+
+def check_unpacked(unpacked: int, packed: int, path: PathLike | None = None) -> None:
+    if unpacked > min(MAX_UNPACKED_BYTES, max(SMALL_UNPACKED_BYTES, MAX_PACKING * packed)):
+        raise TooLargeError(
+            f"unpacks to more than the limit, which is {MAX_UNPACKED_BYTES // 2**30} GB "
+            f"or {MAX_PACKING} times its size",
+            "Unpack it yourself, or save it as plain CSV.",
+            path,
+        )
+
+
+def _unpacked(raw: bytes, path: PathLike) -> bytes:
+    content = io.BytesIO()
+    with gzip.open(io.BytesIO(raw)) as file:
+        packed = file.fileobj
+        while block := file.read(2**22):
+            content.write(block)
+            check_unpacked(content.tell(), packed.tell(), path)  # type: ignore[attr-defined]
+    return content.getvalue()
 
 
 def read_bytes(path: PathLike) -> bytes:
-    """The content of a file, unpacked if its name ends in .gz. `-` is standard input."""
+    """The content of a file, unpacked if it is gzipped. `-` is standard input."""
     try:
         raw = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
-        return gzip.decompress(raw) if str(path).lower().endswith(".gz") else raw
+        return _unpacked(raw, path) if raw.startswith(b"\x1f\x8b") else raw
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(
@@ -21,10 +53,19 @@ def read_bytes(path: PathLike) -> bytes:
         ) from None
 
 
-def decode(raw: bytes, path: PathLike) -> str:
+def decode(raw: bytes, path: PathLike | None) -> str:
     from charset_normalizer import from_bytes
 
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None:
         raise InputError("is not text", "Save it as UTF-8.", path)
     return str(match)
+
+
+def as_utf8(raw: bytes, path: PathLike | None = None) -> bytes:
+    """The text as UTF-8 without a byte order mark, its lines ending in LF or CRLF."""
+    text = raw if raw.isascii() else decode(raw, path).encode()
+    if b"\0" in text[:4096]:
+        raise InputError("is not text", "Save it as CSV in UTF-8, or as xlsx or Parquet.", path)
+    start = text[: 2**16]
+    return text.replace(b"\r", b"\n") if start.count(b"\r") > 2 * start.count(b"\n") else text
