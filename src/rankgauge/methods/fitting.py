@@ -1,0 +1,214 @@
+"""Finding the most probable scores, and the width of the prior, for any likelihood."""
+
+import math
+from collections import deque
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from rankgauge.core import progress
+from rankgauge.core.arrays import Floats
+from rankgauge.core.errors import InputError
+from rankgauge.methods.dispersion import dispersion
+from rankgauge.methods.likelihood import Likelihood, Slope, centred
+
+Prior: TypeAlias = "float | Literal['learned', 'none'] | str"
+
+#: Up to here every step is Newton's. Beyond, steps need only the diagonal of the Hessian.
+NEWTON_ITEMS = 300
+_NEWTON_WORK = 6.0
+#: The logarithm of the prior's width is itself normal, with this centre and spread.
+_USUAL_WIDTH, _WIDTH_SPREAD = 1.0, 0.8
+_LOG_WIDTHS = np.linspace(math.log(0.01), math.log(30), 41)
+#: So wide that it moves no score that has a maximum, while it stops those that have none.
+FLAT_WIDTH = 3e4
+#: The square of exp(score) must stay a float.
+_LARGEST_SCORE = 300.0
+_MOST_STEPS = 500
+_MOST_ROUNDS = 12
+_REMEMBERED_STEPS = 12
+
+
+def checked_prior(prior: Prior) -> float | None:
+    """The width that was asked for, or None if it is to be learned."""
+    text = str(prior).strip().lower()
+    if text in ("learned", "none"):
+        return None if text == "learned" else FLAT_WIDTH
+    try:
+        width = float(text)
+    except ValueError:
+        width = math.nan
+    if not width >= 1e-6:
+        raise InputError(
+            f"the prior is {prior!r}", "Give learned, none, or a width above 0, such as 1."
+        )
+    return min(width, FLAT_WIDTH)
+
+
+class Fit:
+    """A climb towards the mode of likelihood / dispersion + prior.
+
+    `learn` settles the width and the dispersion, and leaves the scores roughly right. `finish`
+    then makes the scores exact. No step depends on anything but sums over the rankings.
+    """
+
+    def __init__(self, model: Likelihood, prior: Prior, start: Floats | None = None) -> None:
+        self.model, self._components = model, model.data.components
+        given = checked_prior(prior)
+        self._learns_width, self.width = given is None, given or _USUAL_WIDTH
+        size, tally = len(self._components), model.data.tally
+        cheap = model.dense_work <= _NEWTON_WORK or tally.listed.sum() * model.dense_work < 10**6
+        self._dense = size <= NEWTON_ITEMS and cheap
+        #: The measured scatter of rankers over what the model expects.
+        self.scatter = 1.0
+        self.converged = False
+        self._history: deque[tuple[Floats, Floats]] = deque(maxlen=_REMEMBERED_STEPS)
+        self._advance: progress.Advance = lambda amount: None
+        self._move_to(np.zeros(size) if start is None else start)
+        self._overcount = model.overcount(self.slope)
+
+    @property
+    def dispersion(self) -> float:
+        """What the likelihood is divided by."""
+        return self.scatter * self._overcount
+
+    @property
+    def _ridge(self) -> float:
+        return self.dispersion / self.width**2
+
+    def learn(self) -> "Fit":
+        with progress.stage(f"Fitting {self.model.name}") as self._advance:
+            self._settle()
+            for _ in range(_MOST_ROUNDS):
+                spectrum = self._spectrum()[0]
+                fitted = (spectrum / (spectrum + self._ridge)).sum()
+                before = self.scatter
+                self.scatter = dispersion(self.model, self.scores, self.slope, self._ridge, fitted)[
+                    1
+                ]
+                # Residuals hardly move unless the prior's pull on the scores does.
+                pull = (self._ridge / (spectrum + self._ridge))[spectrum > 0].mean()
+                change = abs(math.log(self.scatter / before))
+                if change * pull < 0.02:
+                    break
+                self._settle()
+        return self
+
+    def finish(self) -> "Fit":
+        with progress.stage(f"Fitting {self.model.name}") as self._advance:
+            self.converged = self._climb(1e-6 if self._dense else 1e-11)
+        if self.width == FLAT_WIDTH and self.converged:
+            pull = self._solve(self._ridge * self.scores)
+            self.converged = bool(np.abs(pull).max() < 1e-3)
+        return self
+
+    def _settle(self) -> None:
+        """Take turns between the scores and the width, until neither moves much."""
+        for _ in range(8 * _MOST_ROUNDS):
+            before = self._ridge
+            self._overcount = self.model.overcount(self.slope)
+            if self._learns_width and (self._dense or self.scores.any()):
+                self.width = self._best_width()
+            steady = abs(math.log(self._ridge / before)) < 0.03
+            had_scores = self.scores.any()
+            if self._dense:
+                if self._step(self._direction(), 0.05 if steady else 0) < 0.05 and steady:
+                    return
+            else:
+                self._climb(0.02, 20)
+                if steady and (had_scores or not self.scores.any()):
+                    return
+
+    def _climb(self, tolerance: float, most_steps: int = _MOST_STEPS) -> bool:
+        for _ in range(most_steps):
+            direction = self._direction()
+            if np.abs(direction).max() <= tolerance:
+                self.scores = self.scores + direction * (tolerance < 1e-3)
+                return True
+            if not self._step(direction):
+                return bool(np.abs(direction).max() < 1e-5)
+        return False
+
+    def _step(self, direction: Floats, least: float = 0.0) -> float:
+        """Go along the direction, but not far past the top. Return how far a score moved."""
+        start, slope, longest = self.scores, self.slope, float(np.abs(direction).max())
+        rise = float((self._gradient() * direction).sum())
+        if longest <= least or rise <= 0:
+            return 0.0
+        length = min(1.0, (4 + np.abs(start).max() / 2) / longest)
+        for _ in range(12):
+            if np.abs(target := start + length * direction).max() > _LARGEST_SCORE:
+                length /= 2
+                continue
+            self._move_to(target)
+            rise_there = float((self._gradient() * direction).sum())
+            if rise_there >= -rise / 2:
+                self._history.append((target - start, slope.gradient - self.slope.gradient))
+                return float(length * longest)
+            length *= max(rise / (rise - rise_there), 0.2)
+        self.scores, self.slope, self._axes = start, slope, None
+        return 0.0
+
+    def _move_to(self, scores: Floats) -> None:
+        self.scores = scores
+        self.slope: Slope = self.model.slope(scores, dense=self._dense)
+        self._axes: tuple[Floats, Floats] | None = None
+        self._advance(1)
+
+    def _gradient(self) -> Floats:
+        return centred(self.slope.gradient - self._ridge * self.scores, self._components)
+
+    def _direction(self) -> Floats:
+        """Newton's direction, or that of L-BFGS on top of the diagonal."""
+        direction = self._gradient()
+        if self._dense:
+            return self._solve(direction)
+        memory = []
+        for moved, fall in reversed(self._history):
+            fall = fall + self._ridge * moved
+            if (bend := (moved * fall).sum()) > 0:
+                share = (moved * direction).sum() / bend
+                direction = direction - share * fall
+                memory.append((moved, fall, bend, share))
+        direction = self._solve(direction)
+        for moved, fall, bend, share in reversed(memory):
+            direction += moved * (share - (fall * direction).sum() / bend)
+        return direction
+
+    def _solve(self, gradient: Floats) -> Floats:
+        if self.slope.matrix is None:
+            curvature = np.maximum(self.slope.curvature, 0) + self._ridge
+            return centred(gradient / curvature, self._components)
+        values, axes = self._eigen()
+        return centred(axes @ (gradient @ axes / (values + self._ridge)), self._components)
+
+    def _eigen(self) -> tuple[Floats, Floats]:
+        """The curvature along each axis in which the data can move the scores."""
+        if self._axes is None:
+            values, axes = np.linalg.eigh(self.slope.matrix)  # type: ignore[arg-type]
+            level = self._components.max() + np.count_nonzero(self._components == 0)
+            self._axes = np.maximum(values[level:], 1e-15 * values[-1]), axes[:, level:]
+        return self._axes
+
+    def _spectrum(self) -> tuple[Floats, Floats]:
+        """Independent directions: the curvature of each, and the gradient that it had at 0."""
+        if self.slope.matrix is None:
+            curvature = np.maximum(self.slope.curvature, 0)
+            return curvature, curvature * self.scores + self.slope.gradient
+        values, axes = self._eigen()
+        return values, values * (self.scores @ axes) + self.slope.gradient @ axes
+
+    def _best_width(self) -> float:
+        """The most probable width, were the likelihood as quadratic as it is here."""
+        curvature, pull = (values / self.dispersion for values in self._spectrum())
+        evidence, fitted = [], []
+        for logs in np.array_split(_LOG_WIDTHS, min(len(pull) // 10**4 + 1, len(_LOG_WIDTHS))):
+            ridges = np.exp(-2 * logs)
+            variances = 1 / (curvature + ridges[:, None])
+            evidence.append(ridges * ((pull * variances) ** 2).sum(axis=1))
+            fitted.append((curvature * variances).sum(axis=1))
+        lean = (_LOG_WIDTHS - math.log(_USUAL_WIDTH)) / _WIDTH_SPREAD**2
+        wider = np.concatenate(evidence) + np.maximum(-lean, 0) + 1e-300
+        narrower = np.concatenate(fitted) + np.maximum(lean, 0) + 1e-300
+        excess = np.maximum.accumulate(np.log(narrower) - np.log(wider))
+        return math.exp(np.interp(0, excess, _LOG_WIDTHS))

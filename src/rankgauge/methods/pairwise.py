@@ -1,0 +1,128 @@
+"""The Bradley-Terry likelihood: every pair inside a ranking is taken as a battle."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from rankgauge.core import executor
+from rankgauge.core.arrays import Floats, Ints
+from rankgauge.core.chunk import Chunk
+from rankgauge.core.jit import kernel
+from rankgauge.core.pairs import Edges
+from rankgauge.core.source import Source
+from rankgauge.methods.likelihood import (
+    Likelihood,
+    Residuals,
+    Slope,
+    ends_in_tail,
+    laplacian,
+    with_tails,
+)
+
+_EDGES_AT_ONCE = 2**19
+
+
+@kernel()
+def _surprises(
+    offsets: Ints, codes: Ints, places: Ints, worth: Floats, own: Floats, residuals: Floats
+) -> None:
+    """Each entry's wins less its expected wins. Pairs inside a tail are not battles."""
+    one = np.uint64(1)
+    for row in range(len(offsets) - 1):
+        start, stop = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
+        last = stop
+        if stop - start == len(worth) and places[stop - one] > 0:
+            last = start + np.uint64(places[stop - one])
+        for entry in range(start, stop):
+            own[entry - start] = worth[np.uint32(codes[entry])]
+        for entry in range(start, last):
+            mine, place, total = own[entry - start], places[entry], 0.0
+            for other in range(entry + one, stop):
+                theirs = own[other - start]
+                surprise = theirs / (mine + theirs) - 0.5 * (places[other] == place)
+                residuals[other] -= surprise
+                total += surprise
+            residuals[entry] += total
+
+
+def _ties_in_tails(chunk: Chunk) -> Floats:
+    rows = chunk.take(ends_in_tail(chunk))
+    codes, places = rows.codes.reshape(-1, rows.size), rows.places.reshape(-1, rows.size)
+    in_tail = np.zeros(codes.shape)
+    np.put_along_axis(in_tail, codes, places == places[:, -1:], axis=1)
+    ties = (in_tail.T * rows.counts) @ in_tail
+    np.fill_diagonal(ties, 0)
+    return ties
+
+
+def _battles(data: Source) -> tuple[Edges, Floats]:
+    """How often each pair met, and each item's wins, a draw counting half."""
+    tally = data.tally
+    wins = tally.won + tally.tied / 2
+    tied_last = tally.has_ties and tally.longest == tally.size
+    if not (data.below or tied_last):
+        return data.pairs.edges, wins
+    met = data.pairs.compared()
+    if tied_last:
+        ties = data.fold(_ties_in_tails)
+        met, wins = met - ties, wins - ties.sum(axis=1) / 2
+    first, second = np.nonzero(np.triu(met > 0, 1))
+    return Edges(first, second, met[first, second]), wins
+
+
+class BradleyTerry(Likelihood):
+    name = "bradley-terry"
+    writes_tails = True
+
+    def __init__(self, data: Source) -> None:
+        super().__init__(data)
+        self._edges, self._wins = _battles(data)
+
+    def slope(self, scores: Floats, *, dense: bool = False) -> Slope:
+        size, worth, edges = len(scores), np.exp(scores), self._edges
+        block = max(_EDGES_AT_ONCE, size)
+
+        def add_up(start: int) -> Slope:
+            first, second, met = (column[start : start + block] for column in edges)
+            first, second = first.astype(np.intp), second.astype(np.intp)
+            mine, theirs = worth[first], worth[second]
+            total = mine + theirs
+            won, lost = met * mine / total, met * theirs / total
+            expected = np.bincount(first, won, size) + np.bincount(second, lost, size)
+            weight = won * theirs / total
+            curvature = np.bincount(first, weight, size) + np.bincount(second, weight, size)
+            if not dense:
+                return Slope(-expected, curvature)
+            links = np.zeros((size, size))
+            links[first, second] = links[second, first] = weight
+            return Slope(-expected, curvature, laplacian(links))
+
+        blocks = range(0, max(len(edges.first), 1), block)
+        slope = executor.current().fold(add_up, blocks, Slope.__add__)
+        return replace(slope, gradient=slope.gradient + self._wins)
+
+    def residuals(self, scores: Floats) -> Callable[[Chunk], Residuals]:
+        worth, below = np.exp(scores), self.data.below
+
+        def find(chunk: Chunk) -> Residuals:
+            rows = with_tails(chunk) if below else chunk
+            by_entry = np.zeros(len(rows.codes))
+            _surprises.sized(len(rows.codes) ** 2 / max(len(rows), 1))(
+                *rows.arrays[:3], worth, np.empty(rows.size), by_entry
+            )
+            return Residuals(rows, by_entry)
+
+        return find
+
+    def overcount(self, slope: Slope) -> float:
+        tally = self.data.tally
+        # The length of the ranking that a typical entry stands in.
+        length = tally.size if self.data.below else tally.totals.sum() / tally.listed.sum()
+        close_share = 2 * slope.curvature.sum() / self._edges.together.sum()
+        return float(1 / self.pair_worth(np.asarray(close_share * (length - 1))))
+
+    @staticmethod
+    def pair_worth(rivals: Floats) -> Floats:
+        # Among L equals, an item's wins vary (L + 1) / 3 times as much as in separate battles.
+        return np.asarray(3 / (np.maximum(rivals, 1) + 2))
