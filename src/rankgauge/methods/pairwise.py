@@ -56,19 +56,27 @@ def _ties_in_tails(chunk: Chunk) -> Floats:
     return ties
 
 
+def _may_tie_last(data: Source) -> bool:
+    return data.tally.has_ties and data.tally.longest == data.tally.size
+
+
+def meetings(data: Source, among: Ints | None = None) -> Floats:
+    """How many rankings compare each pair, among some items or all. A tail compares nothing."""
+    met = data.pairs.compared(among)
+    if _may_tie_last(data):
+        ties = data.remember("ties in tails", lambda: data.fold(_ties_in_tails))
+        met -= ties if among is None else ties[np.ix_(among, among)]
+    return met
+
+
 def _battles(data: Source) -> tuple[Edges, Floats]:
     """How often each pair met, and each item's wins, a draw counting half."""
-    tally = data.tally
-    wins = tally.won + tally.tied / 2
-    tied_last = tally.has_ties and tally.longest == tally.size
-    if not (data.below or tied_last):
-        return data.pairs.edges, wins
-    met = data.pairs.compared()
-    if tied_last:
-        ties = data.fold(_ties_in_tails)
-        met, wins = met - ties, wins - ties.sum(axis=1) / 2
+    won, lost = data.tally.won, data.tally.lost
+    if not (data.below or _may_tie_last(data)):
+        return data.pairs.edges, won + data.tally.tied / 2
+    met = meetings(data)
     first, second = np.nonzero(np.triu(met > 0, 1))
-    return Edges(first, second, met[first, second]), wins
+    return Edges(first, second, met[first, second]), (met.sum(axis=1) + won - lost) / 2
 
 
 class BradleyTerry(Likelihood):
