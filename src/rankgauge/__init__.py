@@ -19,7 +19,7 @@ _HOMES = {
     "convert": "api.files",
     "quality": "api.gauging",
     "aggregate": "api.gauging",
-    "compare": "api.gauging",
+    "compare": "api.comparing",
     "report": "api.reports",
     "plan": "api.planning",
     "simulate": "api.simulating",

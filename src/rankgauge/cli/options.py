@@ -17,3 +17,17 @@ Unranked = Annotated[
         "or puts it below the rest. By default, what the file suggests.",
     ),
 ]
+Files = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="FILE...",
+        help="Rankings: a file, several partitions, a folder or a glob. - is standard input.",
+        show_default=False,
+    ),
+]
+By = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Give a result for each group in this column.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")
+]
