@@ -69,9 +69,9 @@ class Population:
         """Each row of a matrix of distinct item codes, as one more ranker orders it."""
         return self.order[self._ranker(self.places[sets], rng=rng)]
 
-    def chunks(self, design: Design, rng: np.random.Generator) -> Iterator[Chunk]:
+    def chunks(self, design: Design, seed: int) -> Iterator[Chunk]:
         """The rankings, a bounded number at a time. They do not depend on the workers."""
-        selection, seed = Selection(self.size, design.alpha), int(rng.integers(2**63))
+        selection = Selection(self.size, design.alpha)
         step = max(1, max(CHUNK_ENTRIES, self.size // 8) // design.length.most)
 
         def draw(start: int) -> Chunk:
@@ -94,8 +94,8 @@ class Population:
                 yield chunk
                 advance(len(chunk))
 
-    def sample(self, design: Design, rng: np.random.Generator) -> Rankings:
-        return as_rankings(self.items, concatenate(list(self.chunks(design, rng))))
+    def sample(self, design: Design, seed: int) -> Rankings:
+        return as_rankings(self.items, concatenate(list(self.chunks(design, seed))))
 
 
 def as_rankings(items: tuple[Item, ...], rows: Chunk) -> Rankings:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from rankgauge.core.rankings import Rankings
 from rankgauge.core.result import PRIVATE, Result
 from rankgauge.core.source import Item
 from rankgauge.simulation.parameters import random_stream
-from rankgauge.simulation.population import Population
+from rankgauge.simulation.population import Design, Population
 from rankgauge.simulation.selection import rows_by_length
 
 
@@ -22,10 +23,16 @@ class Simulation(Result):
     model: str
     #: The items, best first.
     truth: list[Item] = field(repr=False)
-    #: None where they went to a file, which may be larger than memory.
-    rankings: Rankings | None = field(metadata=PRIVATE)
     population: Population = field(metadata=PRIVATE, repr=False)
+    design: Design = field(metadata=PRIVATE, repr=False)
+    chunk_seed: int = field(metadata=PRIVATE, repr=False)
     details: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def rankings(self) -> Rankings:
+        """Rankings that went to a file are not held, but drawn again, the same, if asked for."""
+        self.design.require_memory("Write them to a file, which is done in chunks.")
+        return self.population.sample(self.design, self.chunk_seed)
 
     def rank(self, sets: Iterable[Iterable[Item]], *, rng: Seed = None) -> Rankings:
         """A new ranking of each set of items, from the same truth and with the same noise."""
