@@ -1,0 +1,1 @@
+"""One inverted index of raw term counts, and the models that rank its documents."""

@@ -1,0 +1,225 @@
+"""The layouts in which documents and queries are saved. Each yields (id, text, line)."""
+
+import csv
+import html
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from rankgauge.core.errors import InputError
+from rankgauge.core.files import PathLike
+
+Record: TypeAlias = tuple[str, str, int]
+
+ID_FIELDS = ("id", "_id", "docid", "doc_id", "docno", "document_id", "pid", "qid", "query_id")
+MAIN_FIELDS = ("text", "contents", "content", "body", "query")
+SIDE_FIELDS = ("title", "headline", "abstract")
+
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>|<!--[^<>]*-->")
+_SPACE = re.compile(r"[\s\ufeff]*")
+_BETWEEN_OBJECTS = re.compile(r"[\s\ufeff,\[\]]*")
+_OPENING = re.compile(r"\s*(?:<[^<>]*>\s*){0,4}?<(doc|top)(?:\s[^<>]*)?>", re.I)
+_DOCNO = re.compile(r"<docno>([^<]*)</docno>", re.I)
+_TOPIC_PART = re.compile(r"<(\w+)>\s*(?:(Number|Topic|Description|Narrative):)?([^<]*)", re.I)
+
+
+def suffix_of(path: PathLike) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def is_sgml(text: str) -> bool:
+    return bool(_OPENING.match(text))
+
+
+def records(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
+    """Read a file in whichever layout it has."""
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    suffix = suffix_of(path)
+    if opening := _OPENING.match(text):
+        return (_documents if opening[1].lower() == "doc" else _topics)(text, path, fields)
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'[\s\[]*\{\s*"', text):
+        return _json(text, path, fields)
+    return _table(text, path, fields, suffix == ".csv")
+
+
+def without_markup(text: str) -> str:
+    return html.unescape(_TAG.sub(" ", text))
+
+
+class Picker:
+    """Finds the id and the text among a record's fields."""
+
+    def __init__(self, fields: Sequence[str] | None) -> None:
+        self._fields = fields
+        self._choices: dict[tuple[Any, ...], tuple[Any, list[Any]]] = {}
+
+    def __call__(self, record: Mapping[Any, Any]) -> tuple[Any, str]:
+        keys = tuple(record)
+        if keys not in self._choices:
+            self._choices[keys] = self._choose(keys)
+        id_key, text_keys = self._choices[keys]
+        return record[id_key], " ".join([text_of(record[key]) for key in text_keys])
+
+    def _choose(self, keys: tuple[Any, ...]) -> tuple[Any, list[Any]]:
+        named = {_plain_name(key): key for key in keys}
+        present = ", ".join(map(str, keys))
+        id_key = next((named[name] for name in ID_FIELDS if name in named), None)
+        if id_key is None:
+            raise InputError(f"there is no id among the fields ({present})", "Name one `id`.")
+        if self._fields:
+            wanted = [_plain_name(field) for field in self._fields]
+        elif named.keys() & MAIN_FIELDS:
+            wanted = [*SIDE_FIELDS, *MAIN_FIELDS]
+        else:
+            wanted = [name for name in named if name and named[name] != id_key]
+        chosen = [named[name] for name in wanted if name in named]
+        if not chosen:
+            raise InputError(
+                f"there is no {' or '.join(self._fields or ['text'])} among the fields ({present})",
+                "Name the fields that hold the text.",
+            )
+        return id_key, chosen
+
+
+def _plain_name(key: object) -> str:
+    return re.sub("[ -]", "_", str(key).strip().lower())
+
+
+def text_of(value: Any) -> str:
+    """All the text in a value, however it is nested."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return " ".join(map(text_of, value))
+    if isinstance(value, bytes):
+        raise InputError("a text is given as bytes", "Decode it first.")
+    return "" if value is None or value != value else str(value)
+
+
+def _json(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
+    # Numbers stay as they are spelt, or the id 1.10 would become 1.1.
+    parse = json.JSONDecoder(parse_float=str, parse_int=str, strict=False).raw_decode
+    pick, line, start, end = Picker(fields), 1, 0, 0
+    while (at := _BETWEEN_OBJECTS.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", start, at)
+        start = at
+        try:
+            record, end = parse(text, at)
+            if not isinstance(record, dict):
+                raise InputError("this is not a JSON object", 'Write {"id": ..., "text": ...}.')
+            name, body = pick(record)
+        except (json.JSONDecodeError, RecursionError) as error:
+            problem = f"this is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})"
+            raise InputError(problem, "Write one whole object on each line.", path, line) from None
+        except InputError as error:
+            raise InputError(error.problem, error.cure, path, line) from None
+        yield name, body, line
+
+
+def _table(
+    text: str, path: PathLike, fields: Sequence[str] | None, commas: bool
+) -> Iterator[Record]:
+    rows = (row for row in _rows(text, path, commas) if any(map(str.strip, row[0])))
+    if (first := next(rows, None)) is None:
+        return
+    header = first[0] if _is_header([_plain_name(cell) for cell in first[0]]) else None
+    if fields and not header:
+        raise InputError("there is no header to name the fields", "Add one, with `id`.", path, 1)
+    pick = Picker(fields)
+    for cells, line in rows if header else chain([first], rows):
+        if len(cells) < 2:
+            cure = f"Write an id, a {'comma' if commas else 'tab'} and the text on each line."
+            raise InputError("this line has no id, or no text after it", cure, path, line)
+        if not header:
+            yield cells[0], " ".join(cells[1:]), line
+            continue
+        last = len(header) - 1
+        cells = [*cells[:last], *[""] * (last - len(cells)), " ".join(cells[last:])]
+        try:
+            name, body = pick(dict(zip(header, cells, strict=True)))
+        except InputError as error:
+            raise InputError(error.problem, error.cure, path, first[1]) from None
+        yield name, body, line
+
+
+def _is_header(names: list[str]) -> bool:
+    known = {*MAIN_FIELDS, *SIDE_FIELDS}
+    return names[0] in ID_FIELDS or bool({*names} & {*ID_FIELDS} and {*names} & known)
+
+
+def _rows(text: str, path: PathLike, commas: bool) -> Iterator[tuple[list[str], int]]:
+    lines = text.split("\n")
+    # Most TSV is not quoted, and a stray quotation mark in it must not swallow the next lines.
+    if not commas and (all("\t" in line or not line.strip() for line in lines) or '"' not in text):
+        for number, line in enumerate(lines, 1):
+            cells = line.rstrip("\r").split("\t")
+            yield [_unquoted(cell) for cell in cells] if '"' in line else cells, number
+        return
+    first = next((line for line in lines if line.strip()), "")
+    delimiter = min(",;\t", key=lambda mark: (first + mark).index(mark)) if commas else "\t"
+    csv.field_size_limit(2**31 - 1)
+    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            yield cells, number
+            number = reader.line_num + 1
+    except csv.Error:
+        cure = "Keep each text on the line of its id, or quote it whole and double its quotes."
+        raise InputError("a quotation runs on from here", cure, path, number) from None
+
+
+def _unquoted(cell: str) -> str:
+    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if quoted else cell
+
+
+def _elements(text: str, path: PathLike, tag: str) -> Iterator[tuple[str, int]]:
+    """The content of each element of this name, and the line on which it opens."""
+    line, counted, opened = 1, 0, None
+    for mark in re.finditer(rf"<(/?){tag}(?:\s[^<>]*)?>", text, re.I):
+        if opened is None:
+            line += text.count("\n", counted, mark.start())
+            counted = mark.start()
+        if bool(mark[1]) == (opened is None):
+            break
+        if opened is not None:
+            yield text[opened : mark.start()], line
+        opened = None if mark[1] else mark.end()
+    else:
+        if opened is None:
+            return
+    cure = f"Put each between <{tag}> and </{tag}>, and check that the file is whole."
+    raise InputError(f"this <{tag}> is never closed, or never opened", cure, path, line)
+
+
+def _documents(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
+    names = "|".join(map(re.escape, fields or ["docno", "docid", "dochdr", "docoldno"]))
+    element = re.compile(rf"<({names})(?:\s[^<>]*)?>([^<]*(?:<(?!/?\1\b)[^<]*)*)</\1>", re.I)
+    for content, line in _elements(text, path, "DOC"):
+        if not (number := _DOCNO.search(content)):
+            raise InputError("this document has no id", "Give it a <DOCNO>.", path, line)
+        if fields:
+            body = " ".join(inner for _, inner in element.findall(content))
+        else:
+            body = element.sub(" ", content)
+        yield number[1], without_markup(body), line
+
+
+def _topics(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
+    wanted = [field.lower() for field in fields or ["title"]]
+    for content, line in _elements(text, path, "top"):
+        parts = {tag.lower(): (label, body) for tag, label, body in _TOPIC_PART.findall(content)}
+        if absent := [tag for tag in ["num", *wanted] if tag not in parts]:
+            cure = f"Add it, or choose query fields from: {', '.join(parts)}."
+            raise InputError(f"this topic has no <{absent[0]}>", cure, path, line)
+        label, number = parts["num"]
+        # NIST's early topics say "Number: 051", and their judgments say 51.
+        number = re.sub(r"^\s*0+(?=\d+\s*$)", "", number) if label else number
+        yield number, html.unescape(" ".join(parts[tag][1] for tag in wanted)), line
