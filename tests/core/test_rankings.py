@@ -67,9 +67,10 @@ def test_bad_lists_are_explained(lists, options, message):
 
 
 @pytest.mark.parametrize("unranked", ["unseen", "below"])
-@pytest.mark.parametrize("always_dense", [0, 512])
-def test_pair_counts_follow_their_definition(unranked, always_dense, monkeypatch):
-    monkeypatch.setattr(pairs, "ALWAYS_DENSE", always_dense)
+@pytest.mark.parametrize("cells_per_pair", [0, 512])
+def test_pair_counts_follow_their_definition(unranked, cells_per_pair, monkeypatch):
+    monkeypatch.setattr(pairs, "ALWAYS_DENSE", 0)
+    monkeypatch.setattr(pairs, "CELLS_PER_PAIR", cells_per_pair)
     monkeypatch.setattr(rankings, "MAX_CHUNK_ENTRIES", 10)
     rows = [row[:3] for row in random_lists(0, items=30, rankings=15)]
     data = rg.Rankings.from_lists(rows, unranked=unranked)
@@ -81,7 +82,7 @@ def test_pair_counts_follow_their_definition(unranked, always_dense, monkeypatch
     ties = ((places[:, :, None] == places[:, None, :]) & np.isfinite(places)[:, None]).sum(axis=0)
     np.fill_diagonal(ties, 0)
     some = np.array([5, 0, 9])
-    assert isinstance(data.pairs.listed.wins, np.ndarray) == bool(always_dense)
+    assert isinstance(data.pairs.listed.wins, np.ndarray) == bool(cells_per_pair)
     assert np.array_equal(data.pairs.wins(), wins)
     assert np.array_equal(data.pairs.wins(some), wins[np.ix_(some, some)])
     assert np.array_equal(data.pairs.compared(), wins + wins.T + ties)

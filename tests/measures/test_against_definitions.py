@@ -12,7 +12,7 @@ from support import parse, random_lists
 
 import rankgauge as rg
 from rankgauge.core import pairs, rankings
-from rankgauge.measures import agreement
+from rankgauge.measures import agreement, entropy
 
 
 def places_of(row, items, unranked):
@@ -52,9 +52,14 @@ def literal_agreement(rows, items, unranked):
 
 
 @pytest.mark.parametrize("unranked", ["unseen", "below"])
-@pytest.mark.parametrize("sparse", [False, True])
-def test_spread(unranked, sparse, monkeypatch):
-    monkeypatch.setattr(pairs, "ALWAYS_DENSE", 0 if sparse else 512)
+@pytest.mark.parametrize("path", ["dense", "sparse", "membership"])
+def test_spread(unranked, path, monkeypatch):
+    if path == "sparse":
+        monkeypatch.setattr(pairs, "ALWAYS_DENSE", 0)
+        monkeypatch.setattr(pairs, "CELLS_PER_PAIR", 0)
+    if path == "membership":
+        monkeypatch.setattr(entropy, "ALWAYS_DENSE", 0)
+        monkeypatch.setattr(entropy, "BLOCK_CELLS", 50)
     monkeypatch.setattr(rankings, "MAX_CHUNK_ENTRIES", 7)
     for seed in range(25):
         items = [f"i{number}" for number in range(26)]

@@ -62,6 +62,7 @@ def test_chunks_workers_and_sparse_counts_change_nothing(method, unranked, monke
     whole = outcome(rows, method, unranked)
     monkeypatch.setattr(rankings, "MAX_CHUNK_ENTRIES", 9)
     monkeypatch.setattr(pairs, "ALWAYS_DENSE", 0)
+    monkeypatch.setattr(pairs, "CELLS_PER_PAIR", 0)
     with executor.using(executor.Threads(3)):
         assert_same(whole, outcome(rows, method, unranked))
 

@@ -89,7 +89,7 @@ def aggregate(
 
 
 def _saver(output: PathLike | None, data: Any) -> Callable[[R], R]:
-    """Refuse a bad output before the work. The function returned writes a result and passes it on."""
+    """Refuse a bad output before the work. What this returns writes a result and passes it on."""
     if output is None:
         return lambda result: result
     protect_inputs(output, input_paths(data))

@@ -20,7 +20,7 @@ COMMANDS = {
         "plan": "planning",
         "convert": "files",
     },
-    "Experiments": {"simulate": "simulating", "study": "studying"},
+    "Experiments": {"simulate": "simulating", "thin": "simulating", "study": "studying"},
     "Retrieval": {
         "index": "searching",
         "search": "searching",

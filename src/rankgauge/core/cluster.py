@@ -80,7 +80,7 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
     except ImportError:
         raise RankgaugeError(
             "a scheduler needs Dask, which is not installed",
-            'Install the extra rankgauge[cluster]: in the project\'s folder, pip install ".[cluster]".',
+            'Install the extra rankgauge[cluster]: pip install ".[cluster]" in its source folder.',
         ) from None
     with ExitStack() as stack:
         client: Any = scheduler

@@ -1,7 +1,7 @@
 """How often each item beat each other: dense for few items, sparse for many."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -10,12 +10,12 @@ from rankgauge.core.arrays import Floats, Ints, offsets_of
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.jit import kernel
 from rankgauge.core.limits import require_memory
-from rankgauge.core.tally import Tally
 
 if TYPE_CHECKING:
     from rankgauge.core.source import Source
 
 ALWAYS_DENSE = 512
+CELLS_PER_PAIR = 8
 _ALTERNATIVE = "Use a method that needs no table of pairs, such as plackett-luce or borda."
 
 
@@ -60,6 +60,11 @@ class Listed:
     #: A tie stands at (i, j) or at (j, i). None where the data has no ties.
     ties: Any
 
+    @property
+    def either_way(self) -> Any:
+        """Added to its transpose, this counts the rankings that list both items."""
+        return self.wins if self.ties is None else self.wins + self.ties
+
     def __add__(self, other: Self) -> Self:
         return type(self)(
             self.wins + other.wins, None if self.ties is None else self.ties + other.ties
@@ -91,15 +96,14 @@ def _sparse(chunk: Chunk, tied: bool) -> Listed:
     return Listed(table(np.maximum(weights, 0)), table(np.maximum(-weights, 0)) if tied else None)
 
 
-def count_pairs(data: "Source") -> Listed:
-    size, tally = len(data.items), data.tally
-    tied = tally.has_ties
-    # A dense table is the smaller one once the rankings hold about as many pairs as it has cells.
-    typical_length = tally.totals.sum() / max(tally.listed.sum(), 1e-300)
-    if size <= ALWAYS_DENSE or size**2 <= 4 * tally.entries * (typical_length - 1):
-        require_memory(f"counting the pairs of {size:,} items", 16 * size**2, _ALTERNATIVE)
-        return data.fold(lambda chunk: _dense(chunk, tied))
-    return data.fold(lambda chunk: _sparse(chunk, tied))
+def _among(chunk: Chunk, among: Ints) -> Chunk:
+    """Just these items, recoded in this order. Rows may be empty, and places keep their gaps."""
+    recode = np.full(chunk.size, -1, np.int32)
+    recode[among] = np.arange(len(among))
+    codes = recode[chunk.codes]
+    kept = np.flatnonzero(codes >= 0)
+    offsets = np.searchsorted(kept, chunk.offsets)
+    return Chunk(len(among), offsets, codes[kept], chunk.places[kept], chunk.counts)
 
 
 class Edges(NamedTuple):
@@ -111,61 +115,86 @@ class Edges(NamedTuple):
     together: Floats
 
 
-@dataclass(frozen=True, eq=False)
 class PairCounts:
-    """The pair counts under one reading."""
+    """The pair counts under a source's reading. Each is counted when it is first asked for."""
 
-    #: Counts among items listed together, whatever the reading.
-    listed: Listed
-    tally: Tally
+    def __init__(self, data: "Source") -> None:
+        self.data, self.tally = data, data.tally
 
-    @cached_property
+    @property
+    def held(self) -> float:
+        """About how many pairs the rows hold: the work of counting them all."""
+        tally = self.tally
+        return float(tally.entries * (tally.totals.sum() / max(tally.listed.sum(), 1e-300) - 1) / 2)
+
+    @property
+    def dense(self) -> bool:
+        """A dense table is the smaller one once the rows hold about as many pairs as it has."""
+        return self.tally.size <= ALWAYS_DENSE or self.tally.size**2 <= CELLS_PER_PAIR * self.held
+
+    @property
+    def listed(self) -> Listed:
+        """Counts among items listed together, whatever the reading."""
+        return self.data.remember("pairs", self._count)
+
+    @property
     def edges(self) -> Edges:
         """The pairs listed together. This is never quadratic where the data is not."""
-        either = self._either_way()
+        return self.data.remember("edges", self._find_edges)
+
+    def wins(self, among: Ints | None = None) -> Floats:
+        """A new dense table of a_ij, the rankings with i strictly above j, among some or all."""
+        block = self._block(among)
+        return np.asarray(block.wins + self._listed_without(block, among))
+
+    def compared(self, among: Ints | None = None) -> Floats:
+        """A new dense table of w_ij, the rankings that compare i and j, among some or all."""
+        block = self._block(among)
+        one_way = block.either_way + self._listed_without(block, among)
+        return np.asarray(one_way + one_way.T)
+
+    def _count(self) -> Listed:
+        size, tied = self.tally.size, self.tally.has_ties
+        if self.dense:
+            require_memory(f"counting the pairs of {size:,} items", 16 * size**2, _ALTERNATIVE)
+        return self.data.fold(partial(_dense if self.dense else _sparse, tied=tied))
+
+    def _find_edges(self) -> Edges:
+        either = self.listed.either_way
         if isinstance(either, np.ndarray):
-            size = len(either)
             together = np.triu(either + either.T, 1)
-            met = together > 0
-            codes = np.arange(size, dtype=np.int32)
-            first = np.repeat(codes, met.sum(axis=1))
-            return Edges(first, np.broadcast_to(codes, met.shape)[met], together[met])
+            first, second = np.nonzero(together)
+            return Edges(first, second, together[first, second])
         from scipy.sparse import triu
 
         upper = triu(either + either.T, 1, "coo")
         return Edges(upper.row, upper.col, upper.data)
 
-    def wins(self, among: Ints | None = None) -> Floats:
-        """A new dense table of a_ij, the rankings with i strictly above j, among some or all."""
-        wins = self._block(self.listed.wins, among)
-        if self.tally.below:
-            wins += self._listed_without(among)
-        return wins
+    def _block(self, among: Ints | None) -> Listed:
+        size = self.tally.size if among is None else len(among)
+        require_memory(f"a table of all pairs of {size:,} items", 24 * size**2, _ALTERNATIVE)
+        if among is not None and self.dense and self.tally.size > max(ALWAYS_DENSE, 2 * size):
+            # A few items of long lists: one more pass costs less than the whole table.
+            tied = self.tally.has_ties
+            return self.data.fold(lambda chunk: _dense(_among(chunk, among), tied))
 
-    def compared(self, among: Ints | None = None) -> Floats:
-        """A new dense table of w_ij, the rankings that compare i and j, among some or all."""
-        compared = self._block(self._either_way(), among)
-        if self.tally.below:
-            compared += self._listed_without(among)
-        return compared + compared.T
+        def cut(table: Any) -> Any:
+            if table is None or isinstance(table, np.ndarray):
+                return table if table is None or among is None else table[np.ix_(among, among)]
+            return (table if among is None else table[among][:, among]).toarray()
 
-    def _either_way(self) -> Any:
-        wins, ties = self.listed.wins, self.listed.ties
-        return wins if ties is None else wins + ties
+        return Listed(cut(self.listed.wins), cut(self.listed.ties))
 
-    def _listed_without(self, among: Ints | None) -> Floats:
-        """Rankings that list i and leave j out."""
-        together = self._block(self._either_way(), among)
-        exposure = self.tally.listed[slice(None) if among is None else among, None]
-        without = exposure - (together + together.T)
+    def _listed_without(self, block: Listed, among: Ints | None) -> Floats | float:
+        """What `below` adds: the rankings that list i and leave j out."""
+        if not self.tally.below:
+            return 0.0
+        either, exposure = (
+            block.either_way,
+            self.tally.listed[slice(None) if among is None else among, None],
+        )
+        without: Floats = exposure - (either + either.T)
         # With fractional counts, what should be 0 is a rounding error of either sign.
         without[without < 1e-13 * exposure] = 0
         np.fill_diagonal(without, 0)
-        return np.asarray(without)
-
-    def _block(self, table: Any, among: Ints | None) -> Floats:
-        size = self.tally.size if among is None else len(among)
-        require_memory(f"a table of all pairs of {size:,} items", 24 * size**2, _ALTERNATIVE)
-        if isinstance(table, np.ndarray):
-            return table.copy() if among is None else table[np.ix_(among, among)]
-        return np.asarray((table if among is None else table[among][:, among]).toarray())
+        return without

@@ -11,7 +11,7 @@ from rankgauge.core.account import Account
 from rankgauge.core.arrays import Ints
 from rankgauge.core.chunk import Chunk, concatenate
 from rankgauge.core.errors import unknown_name
-from rankgauge.core.pairs import PairCounts, count_pairs
+from rankgauge.core.pairs import PairCounts
 from rankgauge.core.tally import Tally, tally_chunk
 
 S = TypeVar("S")
@@ -80,10 +80,7 @@ class Source(ABC):
     @property
     def pairs(self) -> PairCounts:
         """Totals for each pair of items, under this reading."""
-        return self.remember(
-            ("pairs", self.below),
-            lambda: PairCounts(self.remember("pairs", lambda: count_pairs(self)), self.tally),
-        )
+        return PairCounts(self)
 
     def with_reading(self, unranked: str, *, assumed: bool = False, reason: str = "given") -> Self:
         """The same rankings under this reading. What was counted already is not counted again."""
