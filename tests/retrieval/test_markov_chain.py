@@ -15,7 +15,7 @@ def by_definition(data, damping=0.85):
     for component in range(1, data.components.max() + 1):
         members = np.flatnonzero(data.components == component)
         block, size = wins[np.ix_(members, members)], len(members)
-        moves = (block.T > block) / size
+        moves = (block < block.T) / size
         moves += np.diag(1 - moves.sum(axis=1))
         jump = np.full(size, (1 - damping) / size)
         scores[members] = np.linalg.solve(np.eye(size) - damping * moves.T, jump)

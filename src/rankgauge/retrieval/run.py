@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from rankgauge.core.arrays import Floats, Ints, gather_rows, offsets_of
 
 #: From this mean length up, sorting query by query beats one sort of everything.
 LONG_ROW = 32
+TIES_PER_SORT = 2**17
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,8 +53,9 @@ class Run:
         follows[starts] = False
         follows = follows[1:-1]
         if ((values[1:] > values[:-1]) & follows).any():
-            values = values.copy()
-            _sort_by_score(starts, listed, values)
+            order = order_within(starts, -values)
+            listed, values = listed[order], values[order]
+            del order
         _order_ties(np.flatnonzero((values[1:] == values[:-1]) & follows), listed, names)
         return cls(tuple(queries), starts, listed, names, values, tag)
 
@@ -99,6 +102,24 @@ class Run:
             }
         )
 
+    def fingerprints(self) -> Ints:
+        """For each entry, a hash of its query and document: a quick sieve before an exact test."""
+        keys = self.documents.hash().to_numpy()[self.codes]
+        keys += np.repeat(pl.Series(self.queries, dtype=pl.String).hash(1).to_numpy(), self.lengths)
+        return keys
+
+    def entries(self, chosen: Ints) -> pl.DataFrame:
+        """The row, document, rank and score of some entries."""
+        rows = np.searchsorted(self.offsets, chosen, "right") - 1
+        return pl.DataFrame(
+            {
+                "row": rows,
+                "document": self.documents.gather(self.codes[chosen]),
+                "rank": chosen - self.offsets[rows] + 1,
+                "score": self.scores[chosen],
+            }
+        )
+
     def top(self, depth: int | None) -> Self:
         """The first results of each query."""
         if depth is None or self.lengths.max(initial=0) <= depth:
@@ -122,15 +143,17 @@ class Run:
         )
 
 
-def _sort_by_score(offsets: Ints, codes: Ints, scores: Floats) -> None:
+def order_within(offsets: Ints, keys: Floats | Ints) -> Ints:
+    """The positions that sort each row by rising key."""
     rows = len(offsets) - 1
-    if len(scores) < LONG_ROW * rows:
-        order = np.lexsort((-scores, np.repeat(np.arange(rows), np.diff(offsets))))
-        codes[:], scores[:] = codes[order], scores[order]
-        return
-    for row in map(slice, offsets[:-1].tolist(), offsets[1:].tolist()):
-        order = np.argsort(scores[row])[::-1]
-        codes[row], scores[row] = codes[row][order], scores[row][order]
+    if len(keys) < LONG_ROW * rows:
+        order = np.argsort(keys)
+        owners = np.repeat(np.arange(rows, dtype=np.min_scalar_type(rows)), np.diff(offsets))
+        return order[np.argsort(owners[order], kind="stable")]
+    order = np.empty(len(keys), np.int64)
+    for start, stop in pairwise(offsets.tolist()):
+        np.add(keys[start:stop].argsort(), start, out=order[start:stop])
+    return order
 
 
 def _order_ties(tied_to_next: Ints, codes: Ints, names: pl.Series) -> None:
@@ -139,11 +162,11 @@ def _order_ties(tied_to_next: Ints, codes: Ints, names: pl.Series) -> None:
     continues = np.zeros(len(codes) + 1, np.bool_)
     continues[tied_to_next + 1] = True
     entries = np.flatnonzero(continues[1:] | continues[:-1])
-    tied = pl.DataFrame(
-        {
-            "group": np.cumsum(~continues[entries], dtype=np.int32),
-            "name": names.gather(codes[entries]),
-            "code": codes[entries],
-        }
-    )
-    codes[entries] = tied.sort("group", "name", descending=[False, True])["code"].to_numpy()
+    groups = np.cumsum(~continues[entries], dtype=np.int32)
+    # Sorting strings takes much memory, so it goes in pieces of whole groups.
+    cuts = np.unique(np.searchsorted(groups, groups[::TIES_PER_SORT])).tolist()
+    for part in map(slice, cuts, [*cuts[1:], None]):
+        listed = codes[entries[part]]
+        tied = pl.DataFrame({"group": groups[part], "name": names.gather(listed), "code": listed})
+        in_order = tied.sort("group", "name", descending=[False, True])
+        codes[entries[part]] = in_order["code"].to_numpy()

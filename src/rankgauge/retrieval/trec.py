@@ -1,56 +1,214 @@
 """TREC's run and qrels files."""
 
 import gzip
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rankgauge.core.arrays import offsets_of
+from rankgauge.core.arrays import Ints, offsets_of
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, replacing
-from rankgauge.formats.text import decode, read_bytes
+from rankgauge.retrieval.fields import Block, blocks
 from rankgauge.retrieval.run import Run
 
-__all__ = ["Run", "read_qrels", "read_run", "write_run"]
+__all__ = ["Run", "read_qrels", "read_run", "run_text", "write_run"]
+
+LINES_PER_WRITE = 2**18
+_NUMBERS = ("rank", "score", "grade")
+_HEADER_STARTS = ("q", "topic")
 
 
-def _read(path: PathLike, value: int) -> Run:
-    lines = [line.split() for line in decode(read_bytes(path), path).splitlines()]
-    lines = [line for line in lines if line and not line[0].startswith("#")]
-    queries: dict[str, int] = {}
-    rows = np.array([queries.setdefault(line[0], len(queries)) for line in lines], np.int64)
-    order = np.argsort(rows, kind="stable")
-    values = np.array([float(line[value]) for line in lines])[order]
-    return Run.build(queries, offsets_of(np.bincount(rows)), order, [x[2] for x in lines], values)
+@dataclass(frozen=True)
+class _Format:
+    name: str
+    #: The names of the fields, by how many a line has. The first is the usual form.
+    layouts: dict[int, list[str]]
+    #: The field that orders the documents.
+    value: str
+    #: Whether more fields may follow.
+    open_ended: bool = False
+
+    @property
+    def cure(self) -> str:
+        usual = " ".join(next(iter(self.layouts.values())))
+        return f"Write each line of {self.name} as `{usual}`, with spaces or tabs between."
+
+
+_RUN_FIELDS = ["query", "Q0", "document", "rank", "score", "tag"]
+_RUN = _Format("a run", {6: _RUN_FIELDS, 5: _RUN_FIELDS[:5]}, "score", open_ended=True)
+_QRELS = _Format(
+    "qrels", {4: ["query", "0", "document", "grade"], 3: ["query", "document", "grade"]}, "grade"
+)
 
 
 def read_run(path: PathLike) -> Run:
     """Lines of `query Q0 document rank score tag`. The scores give the order."""
-    return _read(path, 4)
+    return _Reader(path, _RUN).read()
 
 
 def read_qrels(path: PathLike) -> Run:
     """Lines of `query 0 document grade`, as the ideal run: its scores are the grades."""
-    return _read(path, 3)
+    return _Reader(path, _QRELS).read()
+
+
+class _Reader:
+    def __init__(self, path: PathLike, form: _Format) -> None:
+        self.path, self.form = path, form
+        self.layout: list[str] = []
+        self.tag = "run"
+        self.lines_read = 0
+        self.header: int | None = None
+        #: Comments and blank lines, from 0.
+        self.skipped: list[Ints] = [np.empty(0, np.int64)]
+
+    def read(self) -> Run:
+        stretches, names, values = [], [], []
+        for block in blocks(self.path):
+            table = self._entries(block)
+            if table is not None:
+                stretches.append(table["query"].rle().struct.unnest())
+                names.append(table["document"])
+                values.append(table[self.form.value])
+        if not any(map(len, names)):
+            return Run.build([], [0], [], [], [])
+        lengths, owners = pl.concat(stretches).select("len", "value")
+        queries = owners.unique(maintain_order=True)
+        rows = owners.cast(pl.Enum(queries)).to_physical().to_numpy()
+        offsets = offsets_of(np.bincount(rows, lengths.to_numpy()).astype(np.int64))
+        scores = pl.concat(values).to_numpy()
+        del values
+        order: Ints = np.arange(len(scores), dtype=np.int32)
+        if (rows[1:] < rows[:-1]).any():
+            order = np.argsort(np.repeat(rows, lengths.to_numpy()), kind="stable")
+            scores = scores[order]
+        run = Run.build(queries.to_list(), offsets, order, pl.concat(names), scores, self.tag)
+        self._refuse_repeats(run)
+        return run
+
+    def _entries(self, block: Block) -> pl.DataFrame | None:
+        if not self.layout and not self._find_layout(block):
+            lines = block.text.count(b"\n")
+            self.skipped.append(self.lines_read + np.arange(lines))
+            self.lines_read += lines
+            return None
+        columns: dict[str, tuple[int, Any]] = {
+            name: (at, pl.Float64 if name in _NUMBERS else pl.String)
+            for at, name in enumerate(self.layout)
+            if name not in ("Q0", "0")
+        }
+        unfit = pl.any_horizontal(pl.col(list(columns)).is_null())
+        value = pl.col(self.form.value)
+        unfit |= value.is_nan() if self.form is _RUN else ~value.is_finite()
+        if not self.form.open_ended:
+            columns["more"] = len(self.layout), pl.String
+            unfit |= pl.col("more").is_not_null()
+        table = block.table(columns)
+        skip = table["query"].str.starts_with("#").fill_null(True)
+        if self.header is not None:
+            skip[self.header], self.header = True, None
+        wrong = (table.select(unfit).to_series() & ~skip).arg_true()
+        if len(wrong):
+            raise self._error(next(islice(block.lines(), wrong[0], None)), wrong[0])
+        self.skipped.append(self.lines_read + skip.arg_true().to_numpy().astype(np.int64))
+        self.lines_read += len(table)
+        return table.filter(~skip) if skip.any() else table
+
+    def _find_layout(self, block: Block) -> bool:
+        """The first line with content settles the fields. It may be a header."""
+        for line, fields in enumerate(block.lines()):
+            if fields and not fields[0].startswith("#"):
+                widest = max(self.form.layouts) if self.form.open_ended else len(fields)
+                self.layout = self.form.layouts.get(min(len(fields), widest), [])
+                if not self.layout:
+                    raise self._error(fields, line)
+                named = dict(zip(self.layout, fields, strict=False))
+                if fields[0].lower().startswith(_HEADER_STARTS) and all(
+                    field[0].isalpha() and not _is_number(field) for field in fields[1:]
+                ):
+                    self.header = line
+                else:
+                    self.tag = named.get("tag", self.tag)
+                return True
+        return False
+
+    def _error(self, fields: list[str], line: int) -> InputError:
+        problem = f"this line has {len(fields)} field{'s' * (len(fields) != 1)}"
+        cure = self.form.cure
+        if self.layout and len(fields) >= len(self.layout):
+            for name, field in zip(self.layout, fields, strict=False):
+                if name in _NUMBERS and not _is_number(field):
+                    problem = f"the {name} {field[:40]!r} is not a number"
+                    break
+        elif (self.form, len(fields)) in ((_RUN, 4), (_QRELS, 6)) and not self.layout:
+            cure += " It looks like " + (
+                "qrels." if self.form is _RUN else "a run: qrels go first."
+            )
+        return InputError(problem, cure, self.path, self.lines_read + line + 1)
+
+    def _refuse_repeats(self, run: Run) -> None:
+        keys = run.fingerprints()
+        keys.sort()
+        suspects = keys[1:][keys[1:] == keys[:-1]]
+        if not len(suspects):
+            return
+        entries = np.flatnonzero(np.isin(run.fingerprints(), suspects))
+        # A code is still the entry's position in the file.
+        entries = entries[np.argsort(run.codes[entries])]
+        repeats = run.entries(entries).with_columns(code=run.codes[entries])
+        repeats = repeats.filter(~pl.struct("row", "document").is_first_distinct())
+        if len(repeats):
+            repeat = repeats.row(0, named=True)
+            lines = np.delete(np.arange(self.lines_read), np.concatenate(self.skipped))
+            raise InputError(
+                f"query {run.queries[repeat['row']]!r} lists {repeat['document']!r} a second time",
+                "Keep one line for each document of a query.",
+                self.path,
+                int(lines[repeat["code"]]) + 1,
+            )
+
+
+def _is_number(field: str) -> bool:
+    return bool(pl.Series([field]).cast(pl.Float64, strict=False).is_finite()[0])
+
+
+def run_text(run: Run) -> Iterator[str]:
+    """The lines of a run file, in pieces, with every digit that it takes to read back the same."""
+    queries, rows, ranks = pl.Series(run.queries, dtype=pl.String), run.rows, run.ranks
+    _refuse_ids("query", queries, r"^$|^#|[\x00 \t-\r]")
+    tag = "_".join(run.tag.split()) or "run"
+    for start in range(0, len(rows), LINES_PER_WRITE):
+        part = slice(start, start + LINES_PER_WRITE)
+        documents = run.documents.gather(run.codes[part])
+        _refuse_ids("document", documents, r"^$|[\x00 \t-\r]")
+        lines = pl.select(
+            query=queries.gather(rows[part]),
+            Q0=pl.lit("Q0"),
+            document=documents,
+            rank=ranks[part],
+            score=run.scores[part],
+            tag=pl.lit(tag),
+        )
+        yield lines.write_csv(include_header=False, separator=" ", quote_style="never")
+
+
+def _refuse_ids(kind: str, ids: pl.Series, unfit: str) -> None:
+    wrong = ids.filter(ids.str.contains(unfit))
+    if len(wrong):
+        raise InputError(
+            f"a run file cannot hold the {kind} id {wrong[0]!r}",
+            "Use ids without spaces, and start no query id with #.",
+        )
 
 
 def write_run(run: Run, path: PathLike, inputs: Iterable[object] = ()) -> None:
-    """Write with every digit that the scores need to read back the same. `.gz` packs the file."""
-    table = run.to_polars()
-    for column, unfit in ("query", r"^$|^#|[ \t-\r]"), ("document", r"^$|[ \t-\r]"):
-        wrong = table[column].filter(table[column].str.contains(unfit))
-        if len(wrong):
-            raise InputError(
-                f"a run file cannot hold the {column} id {wrong[0]!r}",
-                "Use ids without spaces, and start no query id with #.",
-                path,
-            )
-    tag = "_".join(run.tag.split()) or "run"
-    lines = table.select("query", pl.lit("Q0"), "document", "rank", "score", tag=pl.lit(tag))
-    with replacing(path, inputs) as scratch:
-        if scratch.suffix.lower() == ".gz":
-            text = lines.write_csv(include_header=False, separator=" ", quote_style="never")
-            scratch.write_bytes(gzip.compress(text.encode(), 1, mtime=0))
-        else:
-            lines.write_csv(scratch, include_header=False, separator=" ", quote_style="never")
+    """Write a run, packed if the name ends in .gz. It refuses to replace one of `inputs`."""
+    with replacing(path, inputs) as scratch, scratch.open("wb") as raw:
+        packed = scratch.suffix.lower() == ".gz"
+        with gzip.GzipFile("", "wb", 1, raw, mtime=0) if packed else nullcontext(raw) as file:
+            for piece in run_text(run):
+                file.write(piece.encode())
