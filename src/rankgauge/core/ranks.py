@@ -27,3 +27,14 @@ def shared_ranks(scores: Floats, components: Ints | None = None, tolerance: floa
         + 1
     )
     return ranks
+
+
+def dense_ranks(values: Floats | Ints) -> Ints:
+    """0 for the lowest value, 1 for the next, and so on. Small whole numbers need no sort."""
+    if (
+        values.dtype.kind == "i"
+        and len(values)
+        and 0 <= values.min() <= values.max() <= 2 * len(values)
+    ):
+        return np.cumsum(np.bincount(values) > 0)[values] - 1
+    return np.unique(values, return_inverse=True)[1].astype(np.int64, copy=False)

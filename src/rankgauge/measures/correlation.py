@@ -6,6 +6,7 @@ import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.jit import kernel
+from rankgauge.core.ranks import dense_ranks
 from rankgauge.core.result import Result
 
 
@@ -143,7 +144,7 @@ def correlate(first: Floats | Ints, second: Floats | Ints) -> Comparison:
     if size < 2:
         return Comparison(size, None, None, None)
     order = np.argsort(second)
-    xs, ys = (np.unique(v[order], return_inverse=True)[1].astype(np.int64) for v in (first, second))
+    xs, ys = dense_ranks(first)[order], dense_ranks(second[order])
     tree, tied = np.empty((2, size + 1), np.int64)
     balance, tau_b, rho = _correlate.sized(size * np.log2(size))(xs, ys, size, size, 0, tree, tied)
     tau = float(2 * balance / (size * (size - 1)))
