@@ -160,7 +160,7 @@ class Cell:
         for method in self.methods:
             scores = method(data, seed)
             target = self._of_whole_data(method) if truth is None else truth
-            # A method that ties every item has found nothing, and leaving that out would flatter it.
+            # A method that ties every item found nothing: leaving that out would flatter it.
             figures[method.name, TAU_B] = correlate(_merit(scores), target).kendall_tau_b or 0.0
             if OPTIMAL in scores.details:
                 figures[method.name, OPTIMAL] = float(scores.details[OPTIMAL])

@@ -68,7 +68,9 @@ def lines(
     ]
     series, names = (list(dict.fromkeys(p[key] for p in points)) for key in ("series", "panel"))
     y = {"type": "quantitative", "title": LABELS[rows[0].measure], "scale": {"zero": False}}
-    legend = {"title": None, "orient": "bottom", "columns": 6} if colour else None
+    legend = (
+        {"title": None, "orient": "bottom", "columns": 6, "symbolOpacity": 1} if colour else None
+    )
     palette = {"range": list(PALETTE)} if len(series) <= len(PALETTE) else {"scheme": "tableau20"}
 
     def by_series(scale: dict[str, Any]) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def _cells(protocol: Protocol, real: list[RealData]) -> list[Cell]:
     # The entropies depend on the selection step alone, so one generator stands for all three.
     volumes = synthetic([PlackettLuce()], ITEMS, (50, 500, 5_000, 50_000), LENGTH, ALPHAS)
     # Not Plackett-Luce, which is the very model that `auto` fits.
-    budgets = synthetic([Mallows()], ITEMS, (10, 40, 160, 640, 2_560), (3, 10), (0, 1, 2, 3))
+    budgets = synthetic([Mallows()], ITEMS, (10, 40, 160, 640, 2_560), (3, 5, 10), (0, 1, 2, 3))
     cells = [
         *protocol.cells(SKEW, skews, MEASURES, METHODS),
         *protocol.cells(VOLUME, volumes, ENTROPIES),
