@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rankgauge.core.arrays import Floats
 from rankgauge.core.source import Source
 from rankgauge.methods.fitting import Fit, Prior
 from rankgauge.methods.likelihood import Likelihood, has_tails
@@ -13,30 +14,60 @@ from rankgauge.methods.pairwise import BradleyTerry
 # Past these sizes the pairs cost far more than the rankings do.
 _MOST_PAIRS = 2 * 10**6
 _MOST_ITEMS_WITH_TAILS = 40
+#: Where Plackett-Luce is true, the models differ by about half this share of the pairs' variance.
+_MOST_DISAGREEMENT = 0.6
 
 
-def candidates(data: Source) -> list[type[Likelihood]]:
+def _candidates(data: Source) -> list[type[Likelihood]]:
     tally = data.tally
     if has_tails(data):
         return [BradleyTerry, PlackettLuce][tally.size > _MOST_ITEMS_WITH_TAILS :]
     if tally.longest <= 2 and not (data.below and tally.size > 2):
         return [BradleyTerry]
     pairs = min(tally.size**2, (tally.won + tally.lost + tally.tied).sum()) / 2
-    models: list[type[Likelihood]] = [BradleyTerry, PlackettLuce, TwoWayLuce]
+    models: list[type[Likelihood]] = [BradleyTerry, TwoWayLuce, PlackettLuce]
     return models[int(pairs > _MOST_PAIRS) :]
 
 
-def confusion(fit: Fit) -> float:
-    """The items' errors over the spread of the scores, which tracks the share of wrong pairs."""
+def _rough_posterior(fit: Fit) -> tuple[Floats, Floats]:
+    """The scores of the items with data, and their variances were all other scores known."""
     known = fit.model.data.components > 0
-    variance = 1 / (fit.slope.curvature[known].clip(0) / fit.dispersion + fit.width**-2)
-    return float(np.sqrt(variance).mean() / fit.width)
+    precision = fit.slope.curvature[known].clip(0) / fit.dispersion + fit.width**-2
+    return fit.scores[known], 1 / precision
+
+
+def _confusion(fit: Fit) -> float:
+    """The items' errors over the spread of the scores, which tracks the share of wrong pairs."""
+    scores, variances = _rough_posterior(fit)
+    spread = np.sqrt((scores**2 + variances).mean()) if fit.fixed_width else fit.width
+    confusion = np.sqrt(variances).mean() / spread
+    if type(fit.model) is PlackettLuce:
+        # One last place can sink an item, so with few rankings the spread is partly noise.
+        confusion *= 1 + 0.5 * len(scores) / fit.model.data.tally.listed.sum()
+    return round(float(confusion), 9)
+
+
+def _agrees(fit: Fit, reference: Fit) -> bool:
+    """Whether the scores differ, scale aside, by less than the reference's own errors.
+
+    If they differ by more, the model is no sharper view of the same order (Hausman, 1978). With
+    polarised rankers, Plackett-Luce favours the items that nobody puts last.
+    """
+    scores, (plain, variances) = _rough_posterior(fit)[0], _rough_posterior(reference)
+    basis = np.column_stack([np.ones(len(scores)), scores]) / np.sqrt(variances)[:, None]
+    target = plain / np.sqrt(variances)
+    unexplained = ((target - basis @ np.linalg.lstsq(basis, target)[0]) ** 2).sum()
+    return bool(unexplained <= _MOST_DISAGREEMENT * max(len(scores) - 2, 1))
 
 
 @method("The most accurate of three models on this data")
 def auto(data: Source, *, prior: Prior = "learned") -> Scores:
-    """Fit each model that suits the data's shape, and keep the one with the least confusion."""
+    """Fit each model that suits the data's shape, and keep the least confused.
+
+    The first candidate is the most robust. Another replaces it only if the two agree.
+    """
     if not data.components.any():
         return fit_model(data, PlackettLuce, prior)
-    fits = [Fit(model(data), prior).learn() for model in candidates(data)]
-    return scores_of(min(fits, key=lambda fit: round(confusion(fit), 9)))
+    reference, *others = (Fit(model(data), prior).learn() for model in _candidates(data))
+    admitted = [reference, *(fit for fit in others if _agrees(fit, reference))]
+    return scores_of(min(admitted, key=_confusion))

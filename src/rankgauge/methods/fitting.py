@@ -55,7 +55,7 @@ class Fit:
     def __init__(self, model: Likelihood, prior: Prior, start: Floats | None = None) -> None:
         self.model, self._components = model, model.data.components
         given = checked_prior(prior)
-        self._learns_width, self.width = given is None, given or _USUAL_WIDTH
+        self.fixed_width, self.width = given is not None, given or _USUAL_WIDTH
         size, tally = len(self._components), model.data.tally
         cheap = model.dense_work <= _NEWTON_WORK or tally.listed.sum() * model.dense_work < 10**6
         self._dense = size <= NEWTON_ITEMS and cheap
@@ -107,7 +107,7 @@ class Fit:
         for _ in range(8 * _MOST_ROUNDS):
             before = self._ridge
             self._overcount = self.model.overcount(self.slope)
-            if self._learns_width and (self._dense or self.scores.any()):
+            if not self.fixed_width and (self._dense or self.scores.any()):
                 self.width = self._best_width()
             steady = abs(math.log(self._ridge / before)) < 0.03
             had_scores = self.scores.any()
