@@ -44,6 +44,13 @@ def test_the_preparation_of_agh():
     assert shares == pytest.approx([0, 0] + [1 / 8] * 8, abs=0.02)
 
 
+def test_an_assumed_reading_is_reported():
+    data = parse("A>B>C / B")
+    assert rg.thin(data, length=2).account.notes == ()
+    (note,) = rg.thin(data.with_reading("below", assumed=True), length=2).account.notes
+    assert "tied last" in note
+
+
 def test_a_ranker_is_left_with_one_item_at_least():
     assert rg.thin(parse("A>B>C / B"), remove=5).rows.lengths.tolist() == [1, 1]
 

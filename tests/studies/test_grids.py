@@ -32,6 +32,10 @@ def test_a_row_for_each_cell_and_figure():
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["results"] == table.to_dicts()
 
 
+def test_the_default_length_fits_the_items():
+    assert {row.length for row in study(items=[4, 12], length=None, alpha=0).rows} == {4, 10}
+
+
 def test_means_and_errors_are_those_of_the_trials():
     seen = []
 

@@ -15,6 +15,7 @@ from rankgauge.core.files import PathLike
 from rankgauge.core.rankings import Rankings
 from rankgauge.reporting.style import CHART_SUFFIXES
 from rankgauge.simulation.parameters import checked_number, checked_whole, random_stream
+from rankgauge.simulation.thinning import reading_notes
 from rankgauge.studies import grid, paper
 from rankgauge.studies.cells import ENTROPIES, RealData
 from rankgauge.studies.plan import Plan, conduct, grid_plan
@@ -27,7 +28,7 @@ CHART_KINDS = (*(suffix[1:] for suffix in CHART_SUFFIXES), "none")
 _DEFAULTS = {
     "items": paper.ITEMS,
     "rankings": paper.RANKINGS,
-    "length": paper.LENGTH,
+    "length": None,
     "alpha": (0, 1, 2, 3),
     "measure": ENTROPIES,
     "method": paper.METHODS,
@@ -106,6 +107,7 @@ def _refuse(options: list[str], reason: str, cure: str) -> None:
 def _own_plan(protocol: grid.Protocol, given: dict[str, Any]) -> Plan:
     side = {**_DEFAULTS, **given}
     noise = {name: given.get(name) for name in ("theta", "ratio", "beta")}
+    notes = []
     if "data" in given:
         unused = [name for name in ("model", "items", "rankings", *noise) if name in given]
         _refuse(unused, "this grid thins real data", "Leave out one or the other.")
@@ -113,13 +115,14 @@ def _own_plan(protocol: grid.Protocol, given: dict[str, Any]) -> Plan:
             raise InputError("thinning needs a length", "Say how many items each ranker keeps.")
         real = [_real(k, v, given.get("unranked")) for k, v in given["data"].items()]
         settings = grid.thinnings(real, side["length"], side["alpha"])
+        notes = [f"{one.label}: {note}" for one in real for note in reading_notes(one.data)]
     else:
         _refuse(["unranked"] * ("unranked" in given), "this grid reads no data", "Leave it out.")
         generators = grid.models(given.get("model"), noise)
         settings = grid.synthetic(
             generators, side["items"], side["rankings"], side["length"], side["alpha"]
         )
-    return grid_plan(protocol.cells("grid", settings, side["measure"], side["method"]))
+    return grid_plan(protocol.cells("grid", settings, side["measure"], side["method"]), notes)
 
 
 def _labelled(data: Any) -> dict[str, Any]:
@@ -138,7 +141,8 @@ def _real(label: str, data: Any, unranked: str | None) -> RealData:
 
     with opened(data, unranked=unranked) as source:
         rows = source.collect(lambda chunk: chunk)
-        return RealData(label, Rankings(items=source.items, unranked=source.unranked, rows=rows))
+        reading: dict[str, Any] = {"unranked": source.unranked, "assumed": source.assumed}
+        return RealData(label, Rankings(items=source.items, rows=rows, **reading))
 
 
 def _executor(workers: int | None, scheduler: Any) -> AbstractContextManager[Executor]:

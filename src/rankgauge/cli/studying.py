@@ -23,9 +23,10 @@ def _words(given: Texts) -> list[str] | None:
 
 
 def _numbers(name: str, given: Texts) -> list[float] | None:
-    words = _words(given)
+    if (words := _words(given)) is None:
+        return None
     try:
-        return words and [int(w) if w.isdecimal() else float(w) for w in words]  # type: ignore[return-value]
+        return [int(word) if word.isdecimal() else float(word) for word in words]
     except ValueError:
         raise InputError(
             f"--{name} cannot be {','.join(given or ())!r}", "Give numbers, such as 0,0.5,1."

@@ -74,5 +74,5 @@ def random_stream(rng: Seed) -> np.random.Generator:
         ) from None
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and -math.inf < value < math.inf
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and bool(abs(value) < math.inf)

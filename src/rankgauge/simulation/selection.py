@@ -4,8 +4,10 @@ Weights stay logarithms throughout, since they underflow at a large alpha.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.jit import kernel
@@ -14,7 +16,7 @@ from rankgauge.core.jit import kernel
 RACE_FROM_SHARE = 0.5
 
 
-def race(log_weights: Floats, rng: np.random.Generator) -> Ints:
+def race(log_weights: NDArray[np.floating[Any]], rng: np.random.Generator) -> Ints:
     """Each row's columns in the order of a weighted draw without replacement.
 
     Exponential clocks with those weights as rates ring in just that order.

@@ -77,13 +77,21 @@ def thinned(data: Source, thinning: Thinning, rng: np.random.Generator) -> Ranki
 
     starts = range(0, max(len(owners), 1), step)
     parts = tracked(executor.current().map(thin, starts), "Thinning", len(starts))
-    result, rankers = (
-        as_rankings(data.items, concatenate(list(parts))),
-        getattr(data, "rankers", ()),
+    result = as_rankings(data.items, concatenate(list(parts)))
+    rankers = getattr(data, "rankers", None)
+    return replace(
+        result,
+        rankers=rankers and tuple(rankers[row] for row in owners.tolist()),
+        account=replace(result.account, notes=reading_notes(data)),
     )
-    if rankers:
-        return replace(result, rankers=tuple(rankers[row] for row in owners.tolist()))
-    return result
+
+
+def reading_notes(data: Source) -> tuple[str, ...]:
+    """An assumed reading decides which items a ranker can keep, so the user hears of it."""
+    if not data.assumed or data.tally.entries == data.tally.rows * len(data.items):
+        return ()
+    effect = "can be kept, tied last" if data.below else "are never kept"
+    return (f"Left-out items were read as `{data.unranked}`, so they {effect}. See --unranked.",)
 
 
 def _among_listed(

@@ -30,7 +30,7 @@ LABELS = {
 #: The sides of a grid, with those that make the best horizontal axis first.
 SIDES = ("alpha", "rankings", "length", "items", "noise", "source")
 MAX_PANELS = 48
-_SYMBOLS = {"alpha": "α", "rankings": "m", "length": "L", "items": "n", "noise": "noise"}  # noqa: RUF001
+SYMBOLS = {"alpha": "α", "rankings": "m", "length": "L", "items": "n", "noise": "noise"}  # noqa: RUF001
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down")
 
 
@@ -39,7 +39,7 @@ def _label(row: Row, sides: Sequence[str]) -> str:
         value = getattr(row, side)
         if side == "length" and row.min_length != row.length:
             return f"L = {row.min_length}-{row.length}"
-        return f"{_SYMBOLS[side]} = {value:,.10g}" if side in _SYMBOLS else harmless(value)
+        return f"{SYMBOLS[side]} = {value:,.10g}" if side in SYMBOLS else harmless(value)
 
     return ", ".join(part(side) for side in sides if getattr(row, side) is not None)
 
@@ -71,7 +71,9 @@ def lines(
     legend = (
         {"title": None, "orient": "bottom", "columns": 6, "symbolOpacity": 1} if colour else None
     )
-    palette = {"range": list(PALETTE)} if len(series) <= len(PALETTE) else {"scheme": "tableau20"}
+    palette: dict[str, Any] = (
+        {"range": list(PALETTE)} if len(series) <= len(PALETTE) else {"scheme": "tableau20"}
+    )
 
     def by_series(scale: dict[str, Any]) -> dict[str, Any]:
         return {"field": "series", "legend": legend, "scale": {"domain": series, **scale}}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -10,12 +10,14 @@ import numpy as np
 
 from rankgauge.core.errors import InputError, TooLargeError, unknown_name
 from rankgauge.simulation.models import MODELS, Model, find_model, model_type
+from rankgauge.simulation.parameters import Span
 from rankgauge.simulation.population import Design
 from rankgauge.simulation.thinning import Thinning
-from rankgauge.studies.cells import MEASURES, Cell, RealData, Setting, Synthetic, Thinned
+from rankgauge.studies.cells import MEASURES, TAU_B, Cell, RealData, Setting, Synthetic, Thinned
 from rankgauge.studies.contenders import contenders
 
 MAX_CELLS = 100_000
+DEFAULT_LENGTH = 10
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Protocol:
     def cells(
         self, experiment: str, settings: Iterable[Setting], measures: Any = (), methods: Any = ()
     ) -> list[Cell]:
-        names = tuple(dict.fromkeys(str(name).replace("-", "_") for name in listed(measures)))
+        asked = dict.fromkeys(str(name).lower().replace("-", "_") for name in listed(measures))
+        # Every method gets its tau-b, whether or not that is asked for.
+        names = tuple(name for name in asked if name != TAU_B)
         for name in names:
             if name not in MEASURES:
                 raise unknown_name("measure", name, MEASURES)
@@ -84,10 +88,14 @@ def synthetic(
     generators: Sequence[Model], items: Any, rankings: Any, length: Any, alpha: Any
 ) -> list[Setting]:
     points = _points(model=generators, items=items, rankings=rankings, length=length, alpha=alpha)
-    settings = [Synthetic(model, Design.checked(*design)) for model, *design in points]
-    for setting in settings:
-        setting.design.require_memory("Study fewer or shorter rankings.")
-    return list(settings)
+    settings: list[Setting] = []
+    for model, *values in points:
+        design = Design.checked(*values)
+        if length is None and design.items > DEFAULT_LENGTH:
+            design = replace(design, length=Span(DEFAULT_LENGTH, DEFAULT_LENGTH))
+        design.require_memory("Study fewer or shorter rankings.")
+        settings.append(Synthetic(model, design))
+    return settings
 
 
 def thinnings(data: Sequence[RealData], length: Any, alpha: Any) -> list[Setting]:

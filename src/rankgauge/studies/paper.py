@@ -27,7 +27,7 @@ THINNING, MORE = "ours: thinning", "ours: more or even"
 
 def paper_plan(protocol: Protocol, real: list[RealData]) -> Plan:
     """`real` holds whichever of Dublin West and AGH were given."""
-    plan_charts = {
+    plan_charts: dict[str, Any] = {
         "figure-7": _figure_7,
         "figure-8": partial(_by_volume, "Figure 8. Degree entropy", "degree_entropy"),
         "figure-9": partial(_by_volume, "Figure 9. Edge-weight entropy", "edge_weight_entropy"),

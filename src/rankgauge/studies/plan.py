@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from rankgauge.core.executor import Executor
 from rankgauge.core.progress import tracked
 from rankgauge.reporting.style import save_chart
-from rankgauge.studies.cells import TAU_B, Cell
+from rankgauge.studies.cells import OPTIMAL, TAU_B, Cell
 from rankgauge.studies.charts import MAX_PANELS, overview
 from rankgauge.studies.result import FORMAT_VERSION, Claim, Row, Study, where
 from rankgauge.studies.running import run
@@ -31,12 +31,13 @@ class Plan:
     notes: tuple[str, ...] = ()
 
 
-def grid_plan(cells: Sequence[Cell]) -> Plan:
+def grid_plan(cells: Sequence[Cell], notes: Sequence[str]) -> Plan:
     def chart(measure: str, rows: Rows) -> dict[str, Any] | None:
         return overview(where(rows, measure=measure))
 
     measures = [TAU_B] * bool(cells[0].methods) + list(cells[0].measures)
-    return Plan("grid", cells, {name.replace("_", "-"): partial(chart, name) for name in measures})
+    charts = {name.replace("_", "-"): partial(chart, name) for name in measures}
+    return Plan("grid", cells, charts, notes=tuple(notes))
 
 
 def conduct(plan: Plan, executor: Executor, store: Store | None, charts: str | None) -> Study:
@@ -49,6 +50,11 @@ def conduct(plan: Plan, executor: Executor, store: Store | None, charts: str | N
     notes, first = list(plan.notes), plan.cells[0]
     if resumed:
         notes.append(f"{resumed:,} of {len(plan.cells):,} cells were finished already.")
+    if any(row.mean != 1 for row in where(rows, measure=OPTIMAL)):
+        notes.append(
+            "Some searches reached the time limit, as the rows `optimal` show. "
+            "Their tau-b depends on the speed of the machine."
+        )
     found = Study(
         plan.name, first.trials, first.seed, tuple(rows), plan.claims(rows), plan.findings(rows)
     )

@@ -1,7 +1,6 @@
 """Cells into rows of means. Each trial has its own random stream, so the workers do not matter."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,11 +61,8 @@ def run(cells: Sequence[Cell], executor: Executor, store: Store | None) -> tuple
         ]
     if tasks:
         trials: list[Figures] = []
-        with (
-            stage("Running trials", sum(cell.trials for cell in waiting)) as advance,
-            closing(executor.map(_perform, tasks)) as results,  # type: ignore[type-var]
-        ):
-            for (cell, _), figures in zip(tasks, results, strict=True):
+        with stage("Running trials", sum(cell.trials for cell in waiting)) as advance:
+            for (cell, _), figures in zip(tasks, executor.map(_perform, tasks), strict=True):
                 trials += figures
                 advance(len(figures))
                 if len(trials) == cell.trials:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankgauge.reporting.text import names
 from rankgauge.studies.cells import TAU_B
-from rankgauge.studies.charts import LABELS
+from rankgauge.studies.charts import SYMBOLS
 from rankgauge.studies.claims import mean
 from rankgauge.studies.result import Row, grouped, where
 
@@ -91,11 +91,14 @@ def worth_chart(rows: Sequence[Row]) -> dict[str, Any]:
         },
         "legend": {"title": "Worth, as a share of m", "format": ".0%", "values": [0.01, 0.1, 1]},
     }
-    axes = {
-        "x": {"field": "rankings", "title": "Skewed rankings, m", "axis": {"format": ","}},
-        "y": {"field": "alpha", "title": LABELS["alpha"][-1], "axis": {"titleAngle": 0}},
+    axes: dict[str, dict[str, Any]] = {
+        "x": {
+            "field": "rankings",
+            "title": "Skewed rankings, m",
+            "axis": {"format": ",", "labelAngle": 0},
+        },
+        "y": {"field": "alpha", "title": SYMBOLS["alpha"], "axis": {"titleAngle": 0}},
     }
-    axes["x"]["axis"]["labelAngle"] = 0  # type: ignore[index]
     return {
         "data": {"values": points},
         "facet": {"row": side("length"), "column": side("method")},
