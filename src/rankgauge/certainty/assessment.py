@@ -10,6 +10,7 @@ from rankgauge.core.arrays import Floats, Ints, Seed
 from rankgauge.core.errors import InputError
 from rankgauge.core.ranks import shared_ranks
 from rankgauge.core.source import Source
+from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.method import Scores
 from rankgauge.methods.modelled import pooled
 from rankgauge.methods.posterior import Posterior
@@ -18,7 +19,8 @@ from rankgauge.methods.posterior import Posterior
 LEVEL = 0.9
 #: Standard errors by which an item must trail the first of a tier to open the next: 95% sure.
 _TIER_GAP = 1.645
-_MOST_DRAWS, _FEWEST_DRAWS, _DRAWN_SCORES = 2000, 200, 4 * 10**6
+#: The number of draws falls from 4,000 to 1,000 over small sizes, and to 200 over large ones.
+_ITEMS, _DRAWS = (10, 50, 4000, 20_000), (4000, 1000, 1000, 200)
 _SCORES_AT_ONCE = 2**22
 _SAMPLED_PAIRS = 20_000
 
@@ -45,7 +47,7 @@ def expected_tau(mean: Floats, covariance: Floats) -> float:
 def _drawn_ranks(posterior: Posterior, order: Ints, random: np.random.Generator) -> Ints:
     """Plausible ranks within the component: a row for each item of `order`, a column a draw."""
     size, components = len(order), posterior.components[order]
-    count = min(max(_DRAWN_SCORES // size, _FEWEST_DRAWS), _MOST_DRAWS)
+    count = int(np.interp(size, _ITEMS, _DRAWS))
     within = np.arange(1, size + 1) - np.searchsorted(components, components)
     ranks = np.empty((size, count), np.int32)
     for block in np.array_split(ranks.T, min(size * count // _SCORES_AT_ONCE + 1, count)):
@@ -84,6 +86,7 @@ def _tiers(posterior: Posterior, order: Ints, errors: Floats) -> Ints:
     return np.array(tiers)
 
 
+@one_blas_thread()
 def with_certainty(data: Source, scores: Scores, *, top: int = 3, rng: Seed = 0) -> Scores:
     """The scores of a fitted model, with what its posterior says about their order.
 

@@ -9,6 +9,7 @@ from rankgauge.certainty.camps import Camps, find_camps
 from rankgauge.core.arrays import Floats, Ints, Seed, whole
 from rankgauge.core.result import Result
 from rankgauge.core.source import Item, Source
+from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.method import Scores
 from rankgauge.methods.pairwise import meetings
 
@@ -72,6 +73,7 @@ def _head_to_head(data: Source, scores: Floats, best: Ints, scatter: float) -> H
     return HeadToHead(*names, whole(wins[0, rival]), whole(wins[rival, 0]), bool(clear[rival]))
 
 
+@one_blas_thread()
 def diagnose(data: Source, scores: Scores, *, rng: Seed = 0) -> Diagnostics:
     """Look for camps of rankers, a bad fit, and a leader that loses a head-to-head."""
     if scores.fit is None:

@@ -4,8 +4,9 @@ import numpy as np
 
 from rankgauge.core.arrays import Floats
 from rankgauge.core.source import Source
+from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.fitting import Fit, Prior
-from rankgauge.methods.likelihood import Likelihood, has_tails
+from rankgauge.methods.likelihood import Likelihood, has_tails, only_battles
 from rankgauge.methods.luce import PlackettLuce, TwoWayLuce
 from rankgauge.methods.method import Scores, method
 from rankgauge.methods.modelled import fit_model, scores_of
@@ -22,7 +23,7 @@ def _candidates(data: Source) -> list[type[Likelihood]]:
     tally = data.tally
     if has_tails(data):
         return [BradleyTerry, PlackettLuce][tally.size > _MOST_ITEMS_WITH_TAILS :]
-    if tally.longest <= 2 and not (data.below and tally.size > 2):
+    if only_battles(data):
         return [BradleyTerry]
     pairs = min(tally.size**2, (tally.won + tally.lost + tally.tied).sum()) / 2
     models: list[type[Likelihood]] = [BradleyTerry, TwoWayLuce, PlackettLuce]
@@ -43,7 +44,9 @@ def _confusion(fit: Fit) -> float:
     confusion = np.sqrt(variances).mean() / spread
     if type(fit.model) is PlackettLuce:
         # One last place can sink an item, so with few rankings the spread is partly noise.
-        confusion *= 1 + 0.5 * len(scores) / fit.model.data.tally.listed.sum()
+        data = fit.model.data
+        seen = data.tally.rankings if has_tails(data) else data.tally.listed.sum() / len(scores)
+        confusion *= 1 + 0.5 / seen
     return round(float(confusion), 9)
 
 
@@ -68,6 +71,9 @@ def auto(data: Source, *, prior: Prior = "learned") -> Scores:
     """
     if not data.components.any():
         return fit_model(data, PlackettLuce, prior)
-    reference, *others = (Fit(model(data), prior).learn() for model in _candidates(data))
-    admitted = [reference, *(fit for fit in others if _agrees(fit, reference))]
-    return scores_of(min(admitted, key=_confusion))
+    first, *others = _candidates(data)
+    with one_blas_thread():
+        reference = Fit(first(data), prior).learn()
+        fits = [Fit(model(data), prior, reference.scores).learn() for model in others]
+        admitted = [reference, *(fit for fit in fits if _agrees(fit, reference))]
+        return scores_of(min(admitted, key=_confusion))

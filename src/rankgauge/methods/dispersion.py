@@ -5,7 +5,6 @@ independent. Their ratio, measured with each ranking or each cluster as one obse
 the likelihood has to be divided by.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -15,7 +14,8 @@ import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.chunk import Chunk
-from rankgauge.methods.likelihood import Likelihood, Residuals, Slope
+from rankgauge.core.jit import kernel
+from rankgauge.methods.likelihood import Likelihood, Residuals, Slope, only_battles
 
 #: What the model expects weighs as much as this many residuals.
 _MODEL_WEIGHT = 30.0
@@ -60,45 +60,65 @@ class _Scatter:
         )
 
 
-def _scatter(found: Residuals, weights: Floats, worth: Floats, free: float) -> _Scatter:
+@kernel()
+def _square(
+    offsets: Ints, codes: Ints, places: Ints, counts: Floats, below: bool,
+    by_entry: Floats, tails: Floats, weights: Floats, worth: Floats, tail_square: float,
+) -> tuple[float, float]:  # fmt: skip
+    """The weighted squares of the rows' residuals, and the choices that the rows made."""
+    squares = choices = 0.0
+    for row in range(len(counts)):
+        start, stop, tail = offsets[row], offsets[row + 1], tails[row] if len(tails) else 0.0
+        own = tail * tail * tail_square
+        for entry in range(np.uint64(start), np.uint64(stop)):
+            code, residual = np.uint32(codes[entry]), by_entry[entry]
+            own += weights[code] * residual * (residual - 2 * tail * worth[code])
+        made = stop - start - 1 + (below and stop - start < len(worth))
+        if stop - start == len(worth) and places[stop - 1] > 0:
+            made = places[stop - 1]
+        squares += counts[row] * own
+        choices += counts[row] * made
+    return squares, choices
+
+
+def _scatter(found: Residuals, weights: Floats, worth: Floats, below: bool) -> _Scatter:
     rows, by_entry, tails = found
-    weighted = weights[rows.codes] * by_entry
-    squares = np.add.reduceat(weighted * by_entry, rows.offsets[:-1])
-    if tails is not None:
-        overlap = np.add.reduceat(weighted * worth[rows.codes], rows.offsets[:-1])
-        squares += tails * (tails * (weights * worth**2).sum() - 2 * overlap)
-    total = float((squares * rows.counts).sum())
+    squares, free = _square.sized(2 * len(by_entry))(
+        *rows.arrays, below, by_entry, np.empty(0) if tails is None else tails,
+        weights, worth, float((weights * worth**2).sum()),
+    )  # fmt: skip
     if rows.clusters is None:
-        return _Scatter(total, free, None, None)
+        return _Scatter(squares, free, None, None)
     keys = np.repeat(rows.clusters.astype(np.int64), rows.lengths) * rows.size + rows.codes
     return _Scatter(
-        total,
+        squares,
         free,
         _Sums.of(keys, by_entry * np.repeat(rows.counts, rows.lengths)),
         _Sums.of(rows.clusters, rows.counts * (0 if tails is None else tails)),
     )
 
 
-def _choices_made(chunk: Chunk, below: bool) -> float:
-    """A ranking of L items makes L - 1 choices, and one with a tail as many as it puts ahead."""
-    lengths, last = chunk.lengths, chunk.places[chunk.offsets[1:] - 1]
-    made = np.where((lengths == chunk.size) & (last > 0), last, lengths - 1)
-    return float((chunk.counts * (made + (below & (lengths < chunk.size)))).sum())
+def _is_clustered(chunk: Chunk) -> bool:
+    return chunk.clusters is not None
 
 
-def _summary(
-    residuals: Callable[[Chunk], Residuals], weights: Floats, worth: Floats, below: bool, piece: int
-) -> Callable[[Chunk], _Scatter]:
-    def summarise(rows: Chunk) -> _Scatter:
-        return _scatter(residuals(rows), weights, worth, _choices_made(rows, below))
+def _measure(model: Likelihood, scores: Floats, weights: Floats) -> _Scatter:
+    data, residuals, worth = model.data, model.residuals(scores), np.exp(scores)
+    below, piece = data.below, _PAIRS_AT_ONCE // data.tally.longest + 1
+    if below and model.writes_tails:
+        piece = _ENTRIES_AT_ONCE // len(scores) + 1
 
-    return lambda chunk: reduce(add, map(summarise, chunk.split(piece)))
+    def summarise(chunk: Chunk) -> _Scatter:
+        parts = (_scatter(residuals(rows), weights, worth, below) for rows in chunk.split(piece))
+        return reduce(add, parts)
+
+    return data.fold(summarise)
 
 
 def dispersion(
     model: Likelihood, scores: Floats, slope: Slope, ridge: float, fitted: float
-) -> tuple[float, float]:
-    """The measured scatter over the expected: by ranking, and by cluster, which is never less.
+) -> float:
+    """The measured scatter over the expected. Clusters may raise it, but never lower it.
 
     `fitted` is the effective number of scores, each of which has used up one residual.
     """
@@ -106,18 +126,23 @@ def dispersion(
     # Every item counts about alike, except those whose few residuals say little.
     weights = 1 / (slope.curvature + ridge + 2 * model.overcount(slope))
     expected = model.overcount(slope) * (weights * slope.curvature).sum()
-    written_out = data.below and model.writes_tails
-    piece = _ENTRIES_AT_ONCE // size if written_out else _PAIRS_AT_ONCE // data.tally.longest
-    scatter = data.fold(_summary(model.residuals(scores), weights, worth, data.below, piece + 1))
+    by_row = None
+    if only_battles(data):
+        # A battle varies by p (1 - p), less a quarter of the chance of a draw.
+        draws = (weights * data.tally.tied).sum() / 4 / expected
+        by_row = max(1 - draws / (1 + _MODEL_WEIGHT / data.tally.informative), _LEAST_RATIO)
+        if not data.remember("clustered", lambda: data.fold(_is_clustered, max)):
+            return float(by_row)
+    scatter = _measure(model, scores, weights)
 
     def ratio(squares: float, free: float, usual: float, usual_weight: float) -> float:
         spare = max(free - fitted, 0)
         measured = (free * squares / expected + usual_weight * usual) / (spare + usual_weight)
         return float(measured if np.isfinite(measured) else usual)
 
-    by_row = max(ratio(scatter.squares, scatter.free, 1, _MODEL_WEIGHT), _LEAST_RATIO)
+    by_row = by_row or max(ratio(scatter.squares, scatter.free, 1, _MODEL_WEIGHT), _LEAST_RATIO)
     if scatter.cells is None or scatter.tails is None:
-        return by_row, by_row
+        return by_row
     clusters, items = np.divmod(scatter.cells.keys, size)
     tails = scatter.tails.values
     own_tail = tails[np.searchsorted(scatter.tails.keys, clusters)]
@@ -128,4 +153,4 @@ def dispersion(
     free = min(free, scatter.free)
     # With too few clusters to tell, each is taken for a single observation.
     usual = by_row * scatter.free / max(free, 1)
-    return by_row, max(by_row, ratio(squares, free, usual, _CLUSTER_MODEL_WEIGHT))
+    return max(by_row, ratio(squares, free, usual, _CLUSTER_MODEL_WEIGHT))

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from rankgauge.core import progress
 from rankgauge.core.arrays import Floats
 from rankgauge.core.errors import InputError
+from rankgauge.core.source import Source
 from rankgauge.methods.dispersion import dispersion
 from rankgauge.methods.likelihood import Likelihood, Slope, centred
 
@@ -17,6 +19,7 @@ Prior: TypeAlias = "float | Literal['learned', 'none'] | str"
 #: Up to here every step is Newton's. Beyond, steps need only the diagonal of the Hessian.
 NEWTON_ITEMS = 300
 _NEWTON_WORK = 6.0
+_CHEAP_AXES = 60
 #: The logarithm of the prior's width is itself normal, with this centre and spread.
 _USUAL_WIDTH, _WIDTH_SPREAD = 1.0, 0.8
 _LOG_WIDTHS = np.linspace(math.log(0.01), math.log(30), 41)
@@ -24,7 +27,8 @@ _LOG_WIDTHS = np.linspace(math.log(0.01), math.log(30), 41)
 FLAT_WIDTH = 3e4
 #: The square of exp(score) must stay a float.
 _LARGEST_SCORE = 300.0
-_MOST_STEPS = 500
+_MOST_STEPS = 1000
+_TINY_MOVE = 1e-4
 _MOST_ROUNDS = 12
 _REMEMBERED_STEPS = 12
 
@@ -43,6 +47,14 @@ def checked_prior(prior: Prior) -> float | None:
             f"the prior is {prior!r}", "Give learned, none, or a width above 0, such as 1."
         )
     return min(width, FLAT_WIDTH)
+
+
+def _first_guess(data: Source) -> Floats:
+    """The log-odds of each item's wins, held back where it was seldom seen."""
+    tally = data.tally
+    won, lost = tally.won, tally.lost
+    doubt = 1 + (won + lost) * (0.002 + 1 / max(tally.rankings, 1))
+    return centred(np.log((won + doubt) / (lost + doubt)), data.components)
 
 
 class Fit:
@@ -64,7 +76,9 @@ class Fit:
         self.converged = False
         self._history: deque[tuple[Floats, Floats]] = deque(maxlen=_REMEMBERED_STEPS)
         self._advance: progress.Advance = lambda amount: None
-        self._move_to(np.zeros(size) if start is None else start)
+        self._hessian_at = np.full(size, np.inf)
+        self._axes: tuple[Floats, Floats] | None = None
+        self._move_to(_first_guess(model.data) if start is None else start)
         self._overcount = model.overcount(self.slope)
 
     @property
@@ -83,9 +97,7 @@ class Fit:
                 spectrum = self._spectrum()[0]
                 fitted = (spectrum / (spectrum + self._ridge)).sum()
                 before = self.scatter
-                self.scatter = dispersion(self.model, self.scores, self.slope, self._ridge, fitted)[
-                    1
-                ]
+                self.scatter = dispersion(self.model, self.scores, self.slope, self._ridge, fitted)
                 # Residuals hardly move unless the prior's pull on the scores does.
                 pull = (self._ridge / (spectrum + self._ridge))[spectrum > 0].mean()
                 change = abs(math.log(self.scatter / before))
@@ -96,7 +108,9 @@ class Fit:
 
     def finish(self) -> "Fit":
         with progress.stage(f"Fitting {self.model.name}") as self._advance:
-            self.converged = self._climb(1e-6 if self._dense else 1e-11)
+            self.converged = self._climb(1e-8 if self._dense else 1e-11)
+        if self.converged:
+            self.scores = self.scores + self._direction()
         if self.width == FLAT_WIDTH and self.converged:
             pull = self._solve(self._ridge * self.scores)
             self.converged = bool(np.abs(pull).max() < 1e-3)
@@ -107,34 +121,29 @@ class Fit:
         for _ in range(8 * _MOST_ROUNDS):
             before = self._ridge
             self._overcount = self.model.overcount(self.slope)
-            if not self.fixed_width and (self._dense or self.scores.any()):
+            if not self.fixed_width:
                 self.width = self._best_width()
             steady = abs(math.log(self._ridge / before)) < 0.03
-            had_scores = self.scores.any()
-            if self._dense:
-                if self._step(self._direction(), 0.05 if steady else 0) < 0.05 and steady:
-                    return
-            else:
-                self._climb(0.02, 20)
-                if steady and (had_scores or not self.scores.any()):
-                    return
+            start = self.scores
+            self._climb(0.02 if steady else 0.002, 1 if self._dense else 10)
+            if steady and np.abs(self.scores - start).max() < 0.1:
+                return
 
     def _climb(self, tolerance: float, most_steps: int = _MOST_STEPS) -> bool:
         for _ in range(most_steps):
             direction = self._direction()
             if np.abs(direction).max() <= tolerance:
-                self.scores = self.scores + direction * (tolerance < 1e-3)
                 return True
             if not self._step(direction):
                 return bool(np.abs(direction).max() < 1e-5)
         return False
 
-    def _step(self, direction: Floats, least: float = 0.0) -> float:
-        """Go along the direction, but not far past the top. Return how far a score moved."""
+    def _step(self, direction: Floats) -> bool:
+        """Go along the direction, but not far past the top. Return whether that was possible."""
         start, slope, longest = self.scores, self.slope, float(np.abs(direction).max())
         rise = float((self._gradient() * direction).sum())
-        if longest <= least or rise <= 0:
-            return 0.0
+        if rise <= 0:
+            return False
         length = min(1.0, (4 + np.abs(start).max() / 2) / longest)
         for _ in range(12):
             if np.abs(target := start + length * direction).max() > _LARGEST_SCORE:
@@ -144,15 +153,19 @@ class Fit:
             rise_there = float((self._gradient() * direction).sum())
             if rise_there >= -rise / 2:
                 self._history.append((target - start, slope.gradient - self.slope.gradient))
-                return float(length * longest)
+                return True
             length *= max(rise / (rise - rise_there), 0.2)
-        self.scores, self.slope, self._axes = start, slope, None
-        return 0.0
+        self._move_to(start)
+        return False
 
     def _move_to(self, scores: Floats) -> None:
+        """After a tiny move, the last Hessian is still good."""
+        if self._dense and np.abs(scores - self._hessian_at).max() < _TINY_MOVE:
+            self.slope: Slope = replace(self.model.slope(scores), matrix=self.slope.matrix)
+        else:
+            self.slope = self.model.slope(scores, dense=self._dense)
+            self._hessian_at, self._axes = scores, None
         self.scores = scores
-        self.slope: Slope = self.model.slope(scores, dense=self._dense)
-        self._axes: tuple[Floats, Floats] | None = None
         self._advance(1)
 
     def _gradient(self) -> Floats:
@@ -179,8 +192,20 @@ class Fit:
         if self.slope.matrix is None:
             curvature = np.maximum(self.slope.curvature, 0) + self._ridge
             return centred(gradient / curvature, self._components)
+        if self._well_known():
+            # Pinning the components' levels, which the data cannot move, keeps this well posed.
+            same = self._components == self._components[:, None]
+            matrix = self.slope.matrix + same * (self.slope.curvature.mean() / len(gradient))
+            matrix[np.diag_indices_from(matrix)] += self._ridge
+            return centred(np.linalg.solve(matrix, gradient), self._components)
         values, axes = self._eigen()
         return centred(axes @ (gradient @ axes / (values + self._ridge)), self._components)
+
+    def _well_known(self) -> bool:
+        """Whether the prior matters so little, among so many items, that axes are a waste."""
+        if len(self.scores) <= _CHEAP_AXES or self.width == FLAT_WIDTH:
+            return False
+        return bool(self.slope.curvature[self._components > 0].min() > 10 * self._ridge)
 
     def _eigen(self) -> tuple[Floats, Floats]:
         """The curvature along each axis in which the data can move the scores."""
@@ -192,7 +217,7 @@ class Fit:
 
     def _spectrum(self) -> tuple[Floats, Floats]:
         """Independent directions: the curvature of each, and the gradient that it had at 0."""
-        if self.slope.matrix is None:
+        if self.slope.matrix is None or self._well_known():
             curvature = np.maximum(self.slope.curvature, 0)
             return curvature, curvature * self.scores + self.slope.gradient
         values, axes = self._eigen()

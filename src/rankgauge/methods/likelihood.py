@@ -98,6 +98,11 @@ def ends_in_tail(chunk: Chunk) -> Bools:
     return np.asarray((chunk.lengths == chunk.size) & (last > 0) & (last < chunk.size - 1))
 
 
+def only_battles(data: Source) -> bool:
+    """Whether no ranking compares more than two items. All the models are then the same."""
+    return (data.tally.size if data.below else data.tally.longest) <= 2
+
+
 def has_tails(data: Source) -> bool:
     """Whether some ranking leaves two items or more in no order behind the others."""
     tally = data.tally

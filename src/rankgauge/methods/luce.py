@@ -1,185 +1,25 @@
-"""The Plackett-Luce likelihood: a ranking is a series of choices among the items that remain.
-
-Tied items are chosen by Efron's rule. A tie with nothing behind it counts one choice fewer than it
-has items, so a drawn battle is half a win each.
-
-The items behind a row (its tail) are never visited. With the items in order of worth, the tail is
-everything from the best left-out item on, less the listed items among those. Unlike the total less
-the listed items, that loses no digits when the listed items hold nearly all the worth.
-"""
+"""The Plackett-Luce likelihood, and a symmetric form of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import reduce
-from operator import add
+from functools import partial
 
 import numpy as np
 
-from rankgauge.core.arrays import Floats, Ints
+from rankgauge.core.arrays import Floats
 from rankgauge.core.chunk import Chunk
-from rankgauge.core.jit import kernel
-from rankgauge.methods.likelihood import Likelihood, Residuals, Slope, laplacian, with_tails
-
-#: Pairs for one call of the kernel, so that it can be interrupted.
-_PAIRS_AT_ONCE = 10**8
-
-
-@kernel()
-def _choose(
-    offsets: Ints, codes: Ints, places: Ints, counts: Floats,
-    worth: Floats, standing: Ints, worth_from: Floats, below: bool, backwards: bool,
-    totals: Floats, links: Floats, tail_links: Floats, residuals: Floats, tails: Floats,
-    marks: Ints, item: Ints, place: Ints, behind: Floats, shared: Floats,
-) -> None:  # fmt: skip
-    """Add up each row's derivatives. An empty output is skipped; the last five are scratch.
-
-    `totals` holds the gradient and curvature by item, then the tails' two sums by first standing.
-    """
-    size, one = len(worth), np.uint64(1)
-    for row in range(len(counts)):
-        start, stop, count = offsets[row], offsets[row + 1], counts[row]
-        length, tailed = np.uint64(stop - start), below and stop - start < size
-        if stop - start == size and 0 < places[stop - 1] < size - 1:
-            length, tailed = np.uint64(places[stop - 1]), True
-        for at in range(length):
-            entry = np.uint64(stop) - one - at if backwards else np.uint64(start) + at
-            item[at], place[at] = codes[entry], places[entry]
-        first, left = size, 0.0
-        if tailed:
-            for at in range(length):
-                marks[standing[item[at]]] = row
-            first = 0
-            while marks[first] == row:
-                first += 1
-            left = worth_from[first]
-            for at in range(length):
-                left -= worth[item[at]] * (standing[item[at]] > first)
-        for back in range(length):
-            at = length - one - back
-            behind[at] = left
-            left += worth[item[at]]
-
-        # Sums over the choices so far of 1 / remaining worth, and of its square.
-        hazard = squares = 0.0
-        lead = np.uint64(0)
-        while lead < length:
-            end, group = lead + one, worth[item[lead]]
-            while end < length and place[end] == place[lead]:
-                group += worth[item[end]]
-                end += one
-            tied, rest = float(end - lead), behind[end - one]
-            won = 1.0 if rest > 0 else 1 - 1 / tied
-            step = 1 / (rest + group)
-            own_hazard = hazard = hazard + won * step
-            own_squares = tie_squares = squares = squares + won * step * step
-            for gone in range(one, end - lead):
-                share = 1 - gone / tied
-                step = 1 / (rest + share * group)
-                hazard += won * step
-                squares += won * step * step
-                own_hazard += won * step * share
-                own_squares += won * step * step * share
-                tie_squares += won * step * step * share * share
-            for at in range(lead, end):
-                code, weight = item[at], worth[item[at]]
-                residual = won - weight * own_hazard
-                totals[code, 0] += count * residual
-                totals[code, 1] += count * weight * (own_hazard - weight * tie_squares)
-                shared[at] = own_squares
-                if len(residuals):
-                    residuals[
-                        np.uint64(stop) - one - at if backwards else np.uint64(start) + at
-                    ] = residual
-                if len(links):
-                    for other in range(at + one, end):
-                        links[code, item[other]] += count * tie_squares
-                    for other in range(end, length):
-                        links[code, item[other]] += count * own_squares
-            lead = end
-        if not tailed:
-            continue
-
-        tails[row] = hazard
-        totals[first, 2] += count * hazard
-        totals[first, 3] += count * squares
-        for at in range(length):
-            code, weight = item[at], worth[item[at]]
-            inside = standing[code] > first
-            totals[code, 0] += inside * count * weight * hazard
-            totals[code, 1] -= inside * count * weight * (hazard - weight * squares)
-            if len(links):
-                tail_links[code, first] += count * (shared[at] - inside * squares)
-                for other in range(length * np.uint64(inside)):
-                    both = standing[item[other]] > first
-                    links[code, item[other]] -= count * (shared[other] - both * squares / 2)
-
-
-@dataclass(frozen=True, eq=False)
-class _Choices:
-    """The choices of one direction, best first or worst first, at some scores."""
-
-    worth: Floats
-    #: Each item's position in falling order of worth, and the total worth from each position on.
-    standing: Ints
-    worth_from: Floats
-    below: bool
-    backwards: bool
-
-    @classmethod
-    def at(cls, scores: Floats, below: bool, backwards: bool = False) -> "_Choices":
-        worth = np.exp(-scores if backwards else scores)
-        rising = np.argsort(worth)
-        standing = np.empty(len(worth), np.int64)
-        standing[rising[::-1]] = np.arange(len(worth))
-        return cls(worth, standing, np.cumsum(worth[rising])[::-1].copy(), below, backwards)
-
-    def _scan(self, chunk: Chunk, dense: bool, residuals: Floats) -> tuple[Floats, ...]:
-        size = chunk.size
-        totals, tails = np.zeros((size, 4)), np.zeros(len(chunk))
-        links, tail_links = np.zeros((2, size * dense, size))
-        _choose.sized(12 * len(chunk.codes))(
-            *chunk.arrays, self.worth, self.standing, self.worth_from, self.below, self.backwards,
-            totals, links, tail_links, residuals, tails,
-            np.full(size, -1), *np.empty((2, size), np.uint32), *np.empty((2, size)),
-        )  # fmt: skip
-        return totals, tails, links, tail_links
-
-    def slope(self, chunk: Chunk, dense: bool) -> Slope:
-        pieces = chunk.split(_PAIRS_AT_ONCE // chunk.size) if dense else [chunk]
-        return reduce(add, (self._slope(piece, dense) for piece in pieces))
-
-    def _slope(self, chunk: Chunk, dense: bool) -> Slope:
-        totals, _, links, tail_links = self._scan(chunk, dense, np.empty(0))
-        worth, standing = self.worth, self.standing
-        hazard, squares = np.cumsum(totals[:, 2:], axis=0)[standing].T
-        gradient = (totals[:, 0] - worth * hazard) * (-1 if self.backwards else 1)
-        if not dense:
-            return Slope(gradient, totals[:, 1] + worth * (hazard - worth * squares))
-        if hazard.any():
-            links += np.cumsum(tail_links, axis=1)[:, standing]
-            links += np.minimum.outer(squares, squares) / 2
-        matrix = laplacian((links + links.T) * worth * worth[:, None])
-        return Slope(gradient, matrix.diagonal(), matrix)
-
-    def residuals(self, chunk: Chunk) -> Residuals:
-        by_entry = np.full(len(chunk.codes), np.nan)
-        tails = self._scan(chunk, False, by_entry)[1]
-        if not tails.any():
-            return Residuals(chunk, -by_entry if self.backwards else by_entry)
-        # A listed item gets back what the tail takes from all, unless it is part of the tail.
-        by_entry += np.repeat(tails, chunk.lengths) * self.worth[chunk.codes]
-        return Residuals(chunk, np.nan_to_num(by_entry, copy=False), tails)
+from rankgauge.methods.choices import Choices
+from rankgauge.methods.likelihood import Likelihood, Residuals, Slope, with_tails
 
 
 class PlackettLuce(Likelihood):
     name = "plackett-luce"
 
     def slope(self, scores: Floats, *, dense: bool = False) -> Slope:
-        choices = _Choices.at(scores, self.data.below)
+        choices = Choices.at(scores, below=self.data.below, tied=self.data.tally.has_ties)
         return self.data.fold(lambda chunk: choices.slope(chunk, dense))
 
     def residuals(self, scores: Floats) -> Callable[[Chunk], Residuals]:
-        return _Choices.at(scores, self.data.below).residuals
+        return Choices.at(scores, below=self.data.below, tied=self.data.tally.has_ties).residuals
 
     @property
     def dense_work(self) -> float:
@@ -202,8 +42,12 @@ class TwoWayLuce(PlackettLuce):
 
     name = "two-way-luce"
 
+    def _both_ways(self, scores: Floats) -> tuple[Choices, Choices]:
+        at = partial(Choices.at, scores, below=False, tied=self.data.tally.has_ties)
+        return at(), at(backwards=True)
+
     def slope(self, scores: Floats, *, dense: bool = False) -> Slope:
-        best, worst = _Choices.at(scores, False), _Choices.at(scores, False, backwards=True)
+        best, worst = self._both_ways(scores)
         below = self.data.below
 
         def add_up(chunk: Chunk) -> Slope:
@@ -215,7 +59,7 @@ class TwoWayLuce(PlackettLuce):
         return Slope(both.gradient / 2, both.curvature / 2, matrix)
 
     def residuals(self, scores: Floats) -> Callable[[Chunk], Residuals]:
-        best, worst = _Choices.at(scores, False), _Choices.at(scores, False, backwards=True)
+        best, worst = self._both_ways(scores)
         below = self.data.below
 
         def find(chunk: Chunk) -> Residuals:

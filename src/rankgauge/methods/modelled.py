@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rankgauge.core.arrays import Floats
 from rankgauge.core.ranks import shared_ranks
 from rankgauge.core.source import Source
+from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.fitting import FLAT_WIDTH, Fit, Prior, checked_prior
 from rankgauge.methods.likelihood import Likelihood
 from rankgauge.methods.method import Scores
@@ -70,4 +71,5 @@ def fit_model(data: Source, model: type[Likelihood], prior: Prior) -> Scores:
     checked_prior(prior)
     if not data.components.any():
         return Scores(np.zeros(len(data.items)), details={"model": model.name, "converged": True})
-    return scores_of(Fit(model(data), prior).learn())
+    with one_blas_thread():
+        return scores_of(Fit(model(data), prior).learn())
