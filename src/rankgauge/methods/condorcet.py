@@ -10,7 +10,6 @@ from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.errors import TooLargeError
 from rankgauge.core.jit import kernel
 from rankgauge.core.progress import stage
-from rankgauge.core.ranks import shared_ranks
 from rankgauge.core.source import Source
 from rankgauge.methods.margins import majorities, noise, precedence
 from rankgauge.methods.method import Scores, method
@@ -21,6 +20,8 @@ BLOCK_ITEMS = 256
 #: A set of items is a row of words. The sign bit stays clear, so Python and numba agree on them.
 WORD_BITS = 63
 STEPS_PER_CALL = 50_000_000
+#: The last position that fits the 16 bits which a packed majority has for an item.
+_LAST = 2**16 - 1
 
 
 @method("Head-to-head contests won less those lost", condorcet=True)
@@ -116,38 +117,41 @@ def _graphs(data: Source, name: str) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
             "Use plackett-luce, competition-graph or borda, which take any number.",
         )
     items = np.lexsort((precedence(data), components))[sizes[0] :]
-    position = np.zeros(len(components), np.int32)
-    position[items] = np.arange(len(items))
-    winners, losers, margins = majorities(data)
-    winners, losers = position[winners], position[losers]
-    if noise(data):
-        margins = len(margins) + 1.0 - shared_ranks(margins, tolerance=noise(data))
-    elif margins.max(initial=0) >= 2**31:
-        margins = np.unique(margins, return_inverse=True)[1] + 1.0
     starts = np.cumsum(sizes[1:]) - sizes[1:]
     cuts = np.append(starts[np.unique(starts // BLOCK_ITEMS, return_index=True)[1]], len(items))
-    by_block: Ints | slice = slice(None)
-    ends = [0, len(winners)]
-    if len(cuts) > 2:
-        by_block = np.argsort(winners)
-        ends = np.searchsorted(winners[by_block], cuts).tolist()
-    winners, losers, margins = winners[by_block], losers[by_block], margins[by_block]
-    for (first, last), span in zip(pairwise(cuts.tolist()), pairwise(ends), strict=False):
-        # One sort of packed numbers is several times quicker than sorting by three keys.
-        own, top = slice(*span), 2**16 - 1
-        keys = margins[own].astype(np.int64) << 32
-        keys |= (top - (winners[own] - first)).astype(np.int64) << 16
-        keys |= losers[own] - first
+    for (first, last), keys in zip(pairwise(cuts), _packed(data, items, cuts), strict=False):
         keys.sort()
-        fields = top - (keys >> 16 & top), keys & top, keys >> 32
-        ahead, behind, levels = (field[::-1].astype(np.int32) for field in fields)
-        yield items[first:last], ahead, behind, levels
+        falling = keys[::-1]
+        winners = _LAST - (falling >> 16 & _LAST).astype(np.int32)
+        losers, levels = (falling & _LAST).astype(np.int32), (falling >> 32).astype(np.int32)
+        yield items[first:last], winners, losers, levels
+
+
+def _packed(data: Source, items: Ints, cuts: Ints) -> list[Ints]:
+    """Each block's majorities as single numbers, which sort far quicker than three keys do."""
+    block, position = np.zeros((2, len(data.items)), np.int32)
+    block[items] = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
+    position[items] = np.arange(len(items)) - cuts[block[items]]
+    winners, losers, margins = majorities(data)
+    if noise(data) or margins.max(initial=0) >= 2**31:
+        distinct, levels = np.unique(margins, return_inverse=True)
+        keys = np.cumsum(np.diff(distinct, prepend=0) > noise(data))[levels]
+    else:
+        keys = margins.astype(np.int64)
+    keys <<= 16
+    keys |= _LAST - position[winners]
+    keys <<= 16
+    keys |= position[losers]
+    if len(cuts) <= 2:
+        return [keys]
+    ends = np.cumsum(np.bincount(block[winners], minlength=len(cuts) - 1))
+    return np.split(keys[np.argsort(block[winners])], ends[:-1])
 
 
 def _rivals(data: Source) -> Floats:
     """How many other items each item's component holds."""
     components = data.components
-    return (np.bincount(components)[components] - 1.0) * (components > 0)
+    return np.where(components > 0, np.bincount(components)[components] - 1, 0).astype(np.float64)
 
 
 @method("The strongest chains of head-to-head wins", condorcet=True)

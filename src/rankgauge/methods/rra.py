@@ -24,7 +24,7 @@ def _histogram(keys: Ints, counts: Floats) -> _Histogram:
     if keys.max(initial=0) < 4 * len(keys):
         totals = np.bincount(keys, counts)
         found = np.flatnonzero(totals)
-        return _Histogram(found, totals[found])
+        return _Histogram(found, np.asarray(totals[found], np.float64))
     order = np.argsort(keys)
     keys = keys[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))

@@ -121,7 +121,8 @@ class _Field:
 
     def remove_lowest(self) -> list[int]:
         """The weakest item, with its exact equals if all their votes could not save one of them."""
-        key, equals = self.lowest(), []
+        key = self.lowest()
+        equals: list[tuple[tuple[float, ...], int, int]] = []
         # Once names have parted some equals, the rest are not gathered again in every round.
         while self.lowest() == key and not (equals and key == self.parted):
             equals.append(heapq.heappop(self.heap))
@@ -145,7 +146,8 @@ def _hold(
         number += 1
         last = len(keys) == 1
         votes = {item: key[0] for item, key in keys.items()} if len(keys) <= MAX_LISTED else {}
-        fewest, out = field.lowest()[0], []
+        fewest = field.lowest()[0]
+        out: list[int] = []
         # Items without a vote pass nothing on, so they all leave in one round.
         while not out or field.lowest()[0] == 0:
             gone, equals = size - len(keys), field.remove_lowest()
@@ -203,7 +205,7 @@ def instant_runoff(data: Source) -> Scores:
         for component, field in fields.items()
         for figures in _hold(field, count, data.items, scores, last_votes)
     )
-    rounds = list(tracked(counted, "Counting rounds", np.count_nonzero(count.votes)))
+    rounds = list(tracked(counted, "Counting rounds", int(np.count_nonzero(count.votes))))
     notes: tuple[str, ...] = ()
     if any(field.broke_tie for field in fields.values()):
         by_name = any(field.parted for field in fields.values())

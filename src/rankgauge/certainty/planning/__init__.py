@@ -1,0 +1,1 @@
+"""Which items the next rankers should get."""

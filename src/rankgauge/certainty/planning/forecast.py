@@ -1,0 +1,75 @@
+"""How many more rankings it takes to reach an expected tau."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from rankgauge.certainty.planning.beliefs import Belief, SeparateBelief
+from rankgauge.certainty.planning.choosing import Chooser
+
+#: A target that needs more than this many times the data, and this many rankings, is out of reach.
+MOST_TIMES, MOST_RANKINGS = 10_000, 10_000_000
+#: In each stage of a forecast, the sets hold each item about this often.
+_STAGE_COVERS = 3
+
+
+def _sharpness(tau: float) -> float:
+    """Errors fall with the square root of the data, so this grows about in step with it."""
+    return max(1 - tau, 1e-12) ** -2
+
+
+class Curve:
+    """Expected tau against added rankings: some points, and what lies between them."""
+
+    def __init__(self, tau: float) -> None:
+        self.added, self.taus = [0.0], [tau]
+
+    def extend(self, added: float, tau: float) -> None:
+        self.added.append(added)
+        self.taus.append(max(tau, self.taus[-1]))
+
+    def at(self, added: float) -> float:
+        return 1 - float(np.interp(added, self.added, [*map(_sharpness, self.taus)])) ** -0.5
+
+    def needed(self, target: float) -> int | None:
+        if self.taus[-1] < target:
+            return None
+        if self.taus[0] >= target:
+            return 0
+        return math.ceil(np.interp(_sharpness(target), [*map(_sharpness, self.taus)], self.added))
+
+
+def _horizons(curve: Curve, first: float, rankings: float, target: float) -> Iterator[float]:
+    """Growing numbers of rankings, until the target is passed. Flat stretches go by quickly."""
+    added, most = first, max(MOST_TIMES * rankings, MOST_RANKINGS)
+    while True:
+        yield added
+        flat = 1 - curve.taus[-1] > 0.95 * (1 - curve.taus[-2])
+        if added >= most or curve.taus[-1] >= target:
+            return
+        added *= 4 if flat else 2
+
+
+def same_curve(belief: Belief, rankings: float, target: float) -> Curve:
+    """For rankings that are collected as the present ones were."""
+    curve = Curve(belief.tau_with_more(0))
+    for added in _horizons(curve, math.ceil(rankings / 4), rankings, target):
+        curve.extend(added, belief.tau_with_more(added / rankings))
+    return curve
+
+
+def planned_curve(belief: Belief, length: int, rankings: float, target: float) -> Curve:
+    """For planned sets, which are added to the belief. Far ahead, one set stands for many."""
+    curve, chooser = Curve(belief.tau()), Chooser(belief, length)
+    stage_sets = math.ceil(_STAGE_COVERS * belief.size / length) if length < belief.size else 1
+    for added in _horizons(curve, max(stage_sets // 8, 1), rankings, target):
+        more = added - curve.added[-1]
+        if isinstance(belief, SeparateBelief):
+            belief.spread(more, length)
+        else:
+            sets = int(min(more, stage_sets))
+            for _ in range(sets):
+                chooser.choose(repeats=more / sets)
+        curve.extend(added, belief.tau())
+    return curve
