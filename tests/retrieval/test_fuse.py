@@ -8,7 +8,6 @@ from support import cli, column, public
 import rankgauge as rg
 from rankgauge.api.runs import query_rankings
 from rankgauge.methods.registry import METHODS
-from rankgauge.retrieval.fusion import pool
 
 A = {"q": {"x": 10, "y": 6, "z": 2}, "only": {"x": 1}}
 B = {"q": {"y": -1, "w": -3}}
@@ -61,7 +60,7 @@ def test_rrf_of_robust03():
 @pytest.mark.parametrize("ties", [False, True])
 @pytest.mark.parametrize("method", METHODS)
 def test_each_query_is_what_aggregate_gives(method, ties, monkeypatch):
-    monkeypatch.setattr(pool, "POOL_ENTRIES", 30)
+    monkeypatch.setattr("rankgauge.retrieval.run.PIECE_ENTRIES", 30)
     runs, weights = random_runs(1), [2, 1, 1, 3]
     fused = rg.fuse(runs, method, weights=weights, ties=ties).run
     for query in runs[0]:

@@ -82,7 +82,7 @@ def test_a_bad_line_is_named(saved, read, content, line, message):
 @pytest.mark.parametrize("name", ["run.trec", "run.gz"])
 @pytest.mark.parametrize("depth", [5, 200])
 def test_a_written_run_reads_back_in_order(tmp_path, monkeypatch, name, depth):
-    monkeypatch.setattr(run, "TIES_PER_SORT", 7)
+    monkeypatch.setattr(run, "PIECE_ENTRIES", 7)
     rng = np.random.default_rng(depth)
     values = [1, 1 + 1e-9, np.nextafter(1, 0), 1e-300, -np.inf, 0.1 + 0.2]
     nested = {str(q): {f"d{d}": rng.choice(values) for d in range(depth)} for q in range(4)}

@@ -57,7 +57,7 @@ def blocks(path: PathLike) -> Iterator[Block]:
         file.seek(0)
         with stage(f"Reading {os.path.basename(path)}", size) as advance:
             while text := file.read(BLOCK_BYTES) + file.readline():
-                yield Block(_single_spaced(as_utf8(text, path)))
+                yield Block(single_spaced(as_utf8(text, path)))
                 advance(len(text))
 
 
@@ -71,7 +71,8 @@ def _opened(path: PathLike) -> BinaryIO:
     return io.BytesIO(as_utf8(read_bytes(path), path))
 
 
-def _single_spaced(text: bytes) -> bytes:
+def single_spaced(text: bytes) -> bytes:
+    """The same lines, with one space for each stretch of spaces and tabs, and none to start."""
     text = text.replace(b"\t", b" ").replace(b"\r", b"").lstrip(b" ")
     if not text.endswith(b"\n"):
         text += b"\n"

@@ -1,6 +1,6 @@
 """A run: the documents that a system returned for each query, with their scores."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,7 +14,8 @@ from rankgauge.core.arrays import Floats, Ints, gather_rows, offsets_of
 
 #: From this mean length up, sorting query by query beats one sort of everything.
 LONG_ROW = 32
-TIES_PER_SORT = 2**17
+#: Work goes in pieces of about this many entries, which stay in the processor's cache.
+PIECE_ENTRIES = 2**17
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,18 +47,54 @@ class Run:
         tag: str = "run",
     ) -> Self:
         """From entries in any order within each query. Those already in order cost least."""
-        names = pl.Series("document", documents, pl.String)
-        starts = np.asarray(offsets, np.int64)
-        listed, values = np.array(codes, np.int32), np.asarray(scores, np.float64)
-        follows = np.ones(len(values) + 1, np.bool_)
-        follows[starts] = False
-        follows = follows[1:-1]
-        if ((values[1:] > values[:-1]) & follows).any():
-            order = order_within(starts, -values)
-            listed, values = listed[order], values[order]
-            del order
-        _order_ties(np.flatnonzero((values[1:] == values[:-1]) & follows), listed, names)
-        return cls(tuple(queries), starts, listed, names, values, tag)
+        run = cls(
+            tuple(queries),
+            np.asarray(offsets, np.int64),
+            np.array(codes, np.int32),
+            pl.Series("document", documents, pl.String),
+            np.array(scores, np.float64),
+            tag,
+        )
+        run.put_in_order()
+        return run
+
+    def put_in_order(self) -> None:
+        """Sort in place. Only for a new run, whose arrays nothing else uses."""
+        for piece in self.pieces():
+            codes, scores = piece.codes, piece.scores
+            follows = np.ones(len(scores) + 1, np.bool_)
+            follows[piece.offsets] = False
+            if ((scores[1:] > scores[:-1]) & follows[1:-1]).any():
+                order = order_within(piece.offsets, -scores)
+                codes[:], scores[:] = codes[order], scores[order]
+            follows[1:-1] &= scores[1:] == scores[:-1]
+            tied = np.flatnonzero(follows[1:] | follows[:-1])
+            if len(tied):
+                groups, listed = np.cumsum(~follows[tied], dtype=np.int32), codes[tied]
+                table = pl.DataFrame({"group": groups, "id": self.ids(listed), "code": listed})
+                codes[tied] = table.sort("group", "id", descending=[False, True])["code"].to_numpy()
+
+    def piece(self, first: int, last: int) -> Self:
+        """A stretch of the queries, which shares this run's memory."""
+        entries = slice(self.offsets[first], self.offsets[last])
+        return replace(
+            self,
+            queries=self.queries[first:last],
+            offsets=self.offsets[first : last + 1] - entries.start,
+            codes=self.codes[entries],
+            scores=self.scores[entries],
+        )
+
+    def pieces(self) -> Iterator[Self]:
+        return (self.piece(*span) for span in spans(self.offsets))
+
+    def ids(self, codes: Ints) -> pl.Series:
+        """The documents with these codes."""
+        low, high = (int(codes.min()), int(codes.max())) if len(codes) else (0, 0)
+        if high - low > 4 * len(codes):
+            return self.documents.gather(codes)
+        # A file's ids lie in many blocks, and it is far quicker to pick from one.
+        return self.documents[low : high + 1].rechunk().gather(codes - low)
 
     @property
     def lengths(self) -> Ints:
@@ -81,7 +118,7 @@ class Run:
         """One query's scores by document, best first."""
         row = self.row_of[str(query)]
         entries = slice(self.offsets[row], self.offsets[row + 1])
-        names = self.documents.gather(self.codes[entries]).to_list()
+        names = self.ids(self.codes[entries]).to_list()
         return dict(zip(names, self.scores[entries].tolist(), strict=True))
 
     def __repr__(self) -> str:
@@ -96,7 +133,7 @@ class Run:
         return pl.DataFrame(
             {
                 "query": pl.Series(self.queries, dtype=pl.String).gather(self.rows),
-                "document": self.documents.gather(self.codes),
+                "document": self.ids(self.codes),
                 "rank": self.ranks,
                 "score": self.scores,
             }
@@ -104,9 +141,8 @@ class Run:
 
     def fingerprints(self) -> Ints:
         """For each entry, a hash of its query and document: a quick sieve before an exact test."""
-        keys = self.documents.hash().to_numpy()[self.codes]
-        keys += np.repeat(pl.Series(self.queries, dtype=pl.String).hash(1).to_numpy(), self.lengths)
-        return keys
+        queries = pl.Series(self.queries, dtype=pl.String).hash(1).to_numpy()
+        return np.asarray(self.ids(self.codes).hash().to_numpy() + queries.repeat(self.lengths))
 
     def entries(self, chosen: Ints) -> pl.DataFrame:
         """The row, document, rank and score of some entries."""
@@ -114,7 +150,7 @@ class Run:
         return pl.DataFrame(
             {
                 "row": rows,
-                "document": self.documents.gather(self.codes[chosen]),
+                "document": self.ids(self.codes[chosen]),
                 "rank": chosen - self.offsets[rows] + 1,
                 "score": self.scores[chosen],
             }
@@ -156,17 +192,7 @@ def order_within(offsets: Ints, keys: Floats | Ints) -> Ints:
     return order
 
 
-def _order_ties(tied_to_next: Ints, codes: Ints, names: pl.Series) -> None:
-    if not len(tied_to_next):
-        return
-    continues = np.zeros(len(codes) + 1, np.bool_)
-    continues[tied_to_next + 1] = True
-    entries = np.flatnonzero(continues[1:] | continues[:-1])
-    groups = np.cumsum(~continues[entries], dtype=np.int32)
-    # Sorting strings takes much memory, so it goes in pieces of whole groups.
-    cuts = np.unique(np.searchsorted(groups, groups[::TIES_PER_SORT])).tolist()
-    for part in map(slice, cuts, [*cuts[1:], None]):
-        listed = codes[entries[part]]
-        tied = pl.DataFrame({"group": groups[part], "name": names.gather(listed), "code": listed})
-        in_order = tied.sort("group", "name", descending=[False, True])
-        codes[entries[part]] = in_order["code"].to_numpy()
+def spans(offsets: Ints) -> Iterator[tuple[int, int]]:
+    """Stretches of whole rows with about `PIECE_ENTRIES` entries each."""
+    cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], PIECE_ENTRIES)).tolist()
+    return pairwise(sorted({0, *cuts, len(offsets) - 1}))

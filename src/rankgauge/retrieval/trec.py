@@ -18,7 +18,6 @@ from rankgauge.retrieval.run import Run
 
 __all__ = ["Run", "read_qrels", "read_run", "run_text", "write_run"]
 
-LINES_PER_WRITE = 2**18
 _NUMBERS = ("rank", "score", "grade")
 _HEADER_STARTS = ("q", "topic")
 
@@ -73,21 +72,23 @@ class _Reader:
             if table is not None:
                 stretches.append(table["query"].rle().struct.unnest())
                 names.append(table["document"])
-                values.append(table[self.form.value])
+                values.append(table[self.form.value].to_numpy(writable=True))
         if not any(map(len, names)):
             return Run.build([], [0], [], [], [])
         lengths, owners = pl.concat(stretches).select("len", "value")
         queries = owners.unique(maintain_order=True)
         rows = owners.cast(pl.Enum(queries)).to_physical().to_numpy()
         offsets = offsets_of(np.bincount(rows, lengths.to_numpy()).astype(np.int64))
-        scores = pl.concat(values).to_numpy()
+        scores = np.concatenate(values)
         del values
         order: Ints = np.arange(len(scores), dtype=np.int32)
         if (rows[1:] < rows[:-1]).any():
-            order = np.argsort(np.repeat(rows, lengths.to_numpy()), kind="stable")
+            order = np.argsort(np.repeat(rows, lengths.to_numpy()), kind="stable").astype(np.int32)
             scores = scores[order]
-        run = Run.build(queries.to_list(), offsets, order, pl.concat(names), scores, self.tag)
-        self._refuse_repeats(run)
+        run = Run(tuple(queries.to_list()), offsets, order, pl.concat(names), scores, self.tag)
+        run.put_in_order()
+        for piece in run.pieces():
+            self._refuse_repeats(piece)
         return run
 
     def _entries(self, block: Block) -> pl.DataFrame | None:
@@ -178,21 +179,12 @@ def _is_number(field: str) -> bool:
 
 def run_text(run: Run) -> Iterator[str]:
     """The lines of a run file, in pieces, with every digit that it takes to read back the same."""
-    queries, rows, ranks = pl.Series(run.queries, dtype=pl.String), run.rows, run.ranks
-    _refuse_ids("query", queries, r"^$|^#|[\x00 \t-\r]")
-    tag = "_".join(run.tag.split()) or "run"
-    for start in range(0, len(rows), LINES_PER_WRITE):
-        part = slice(start, start + LINES_PER_WRITE)
-        documents = run.documents.gather(run.codes[part])
-        _refuse_ids("document", documents, r"^$|[\x00 \t-\r]")
-        lines = pl.select(
-            query=queries.gather(rows[part]),
-            Q0=pl.lit("Q0"),
-            document=documents,
-            rank=ranks[part],
-            score=run.scores[part],
-            tag=pl.lit(tag),
-        )
+    _refuse_ids("query", pl.Series(run.queries, dtype=pl.String), r"^$|^#|[\x00 \t-\r]")
+    tag = pl.lit("_".join(run.tag.split()) or "run")
+    for piece in run.pieces():
+        table = piece.to_polars()
+        _refuse_ids("document", table["document"], r"^$|[\x00 \t-\r]")
+        lines = table.select("query", pl.lit("Q0"), "document", "rank", "score", tag=tag)
         yield lines.write_csv(include_header=False, separator=" ", quote_style="never")
 
 

@@ -83,10 +83,8 @@ def judge(run: Run, qrels: Run, threshold: float) -> Judged:
     mask = np.uint64(2 ** min(len(qrels.codes).bit_length() + 5, 26) - 1)
     sieve = np.zeros(int(mask) + 1, np.bool_)
     sieve[qrels.fingerprints() & mask] = True
-    keys = run.fingerprints()
-    keys &= mask
-    candidates = run.entries(np.flatnonzero(sieve[keys.view(np.int64)]))
-    del keys
+    passed = [sieve[(piece.fingerprints() & mask).view(np.int64)] for piece in run.pieces()]
+    candidates = run.entries(np.flatnonzero(np.concatenate([sieve[:0], *passed])))
     places = np.array([qrels.row_of.get(query, -1) for query in run.queries], np.int64)
     grades = qrels.entries(np.arange(len(qrels.codes))).select("row", "document", grade="score")
     hits = (

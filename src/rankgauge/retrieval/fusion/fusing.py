@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
@@ -117,7 +117,7 @@ def fuse_runs(
         tuple(queries),
         offsets_of(np.concatenate([part.lengths for part in parts])),
         np.arange(len(scores), dtype=np.int32),
-        pl.concat([part.documents.gather(part.codes) for part in parts]),
+        pl.concat([part.documents for part in parts]),
         scores,
         method,
     )
@@ -139,6 +139,8 @@ def _by_method(
     def score(pool: Pool, query: int) -> Scores:
         data = pool.rankings(query, counts, ties=ties, named=method.breaks_ties)
         found = method(data, **options)
+        if found.details.get("interrupted"):
+            raise KeyboardInterrupt  # mvr took Ctrl-C to mean this query alone.
         values = found.values
         if method.breaks_ties:
             names = pool.documents[pool.starts[query] : pool.starts[query + 1]]
@@ -187,4 +189,5 @@ def _best(pool: Pool, values: Floats, tolerances: Floats, depth: int) -> Run:
     kept = leaders - pool.starts[:-1].repeat(sizes) < depth
     offsets = offsets_of(np.add.reduceat(kept, pool.starts[:-1], dtype=np.int64))
     run = Run.build([""] * len(pool), offsets, order[kept], pool.documents, values[leaders[kept]])
-    return run.top(depth)
+    run = run.top(depth)
+    return replace(run, codes=np.arange(len(run.codes)), documents=run.ids(run.codes))

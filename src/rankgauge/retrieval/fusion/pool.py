@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,7 @@ from rankgauge.core import executor
 from rankgauge.core.arrays import Floats, Ints, gather_rows, offsets_of
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.rankings import Rankings
-from rankgauge.retrieval.run import Run, order_within
-
-#: Pools of about this many results stay in the processor's cache.
-POOL_ENTRIES = 2**17
+from rankgauge.retrieval.run import Run, order_within, spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,21 +64,16 @@ def pools(runs: Sequence[Run], queries: Sequence[str]) -> list[Pool]:
     """These queries' results, in order, in pieces."""
     aligned = [run.select(queries) for run in runs]
     totals = np.sum([run.offsets for run in aligned], axis=0)
-    cuts = np.searchsorted(totals, np.arange(0, totals[-1], POOL_ENTRIES))
-    spans = pairwise(np.unique([0, *cuts, len(queries)]).tolist())
-    return list(executor.current().map(lambda span: _pool(aligned, *span), spans))
+    stretches = ([run.piece(*span) for run in aligned] for span in spans(totals))
+    return list(executor.current().map(_pool, stretches))
 
 
-def _pool(runs: Sequence[Run], first: int, last: int) -> Pool:
-    parts = [slice(run.offsets[first], run.offsets[last]) for run in runs]
-    lengths = np.array([np.diff(run.offsets[first : last + 1]) for run in runs])
+def _pool(runs: Sequence[Run]) -> Pool:
+    lengths = np.array([run.lengths for run in runs])
     by_query = np.arange(lengths.size).reshape(lengths.shape).T.ravel()
     offsets, results = gather_rows(offsets_of(lengths.ravel()), by_query)
-    names = pl.concat(
-        [run.documents.gather(run.codes[part]) for run, part in zip(runs, parts, strict=True)],
-        rechunk=True,
-    )
-    scores = np.concatenate([run.scores[part] for run, part in zip(runs, parts, strict=True)])
+    names = pl.concat([run.ids(run.codes) for run in runs], rechunk=True)
+    scores = np.concatenate([run.scores for run in runs])
     bounds = offsets[:: len(runs)]
     # Sorting by hash brings equal ids together. Should two ids share a hash, another seed helps.
     for seed in count():

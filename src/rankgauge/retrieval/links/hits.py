@@ -1,0 +1,90 @@
+"""Hubs and authorities (Kleinberg, 1999)."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from rankgauge.core.arrays import Floats, Ints, gather_rows
+from rankgauge.methods.stationary import Limit
+from rankgauge.retrieval.links.graph import Flow
+
+#: Vectors that are kept before the iteration starts afresh from its best estimate.
+BASIS = 24
+#: Groups of pages whose strengths differ by less than this share are equally strong.
+EQUALLY_STRONG = 1e-9
+
+
+class Hits(NamedTuple):
+    """Both kinds of score sum to 1, or are all 0 where there is no link."""
+
+    authorities: Limit
+    hubs: Floats
+    #: False where separate groups of pages are equally strong, so that the start decides.
+    unique: bool
+
+
+def hits(links: Any, tolerance: float, max_iterations: int) -> Hits:
+    """The limit of authority <- A' hub, hub <- A authority, from equal hubs."""
+    size = links.shape[0]
+    if not links.nnz:
+        return Hits(Limit(np.zeros(size), 0, 0.0, True), np.zeros(size), True)
+    if not 1e-30 < links.data.max() < 1e30:
+        links = links / links.data.max()
+    limit = _leading(Flow(links), links.T @ np.ones(size), tolerance, max_iterations)
+    authorities, hubs, leaders = limit.values, links @ limit.values, 1
+    if limit.converged:
+        # Only the strongest group of co-cited pages keeps any score. The rest is a remnant.
+        of_hub, of_authority = _groups(links)
+        mass = np.bincount(of_authority, authorities**2, 2 * size)
+        strength = np.bincount(of_hub, hubs**2, 2 * size) / np.where(mass > 0, mass, 1)
+        leading = strength >= strength.max() * (1 - EQUALLY_STRONG)
+        authorities, hubs = authorities * leading[of_authority], hubs * leading[of_hub]
+        leaders = int(leading.sum())
+    return Hits(
+        limit._replace(values=authorities / authorities.sum()), hubs / hubs.sum(), leaders == 1
+    )
+
+
+def _leading(flow: Flow, start: Floats, tolerance: float, max_iterations: int) -> Limit:
+    """Lanczos's method on A'A. It has the limit of plain iteration, in far fewer steps."""
+    basis, table = np.empty((BASIS, len(start))), np.zeros((BASIS + 1, BASIS + 1))
+    estimate, iteration = start, 0
+    while True:
+        np.divide(estimate, np.linalg.norm(estimate), out=basis[0])
+        for step in range(BASIS):
+            product = flow.back_and_forward(basis[step])
+            iteration += 1
+            table[step, step] = product @ basis[step]
+            if step == 0:
+                plain = product / table[0, 0]
+                change = float(np.abs(plain - basis[0]).sum() / np.abs(plain).sum())
+                if change <= tolerance or iteration >= max_iterations:
+                    return Limit(np.maximum(plain, 0), iteration, change, change <= tolerance)
+            recent = slice(max(step - 1, 0), step + 1)
+            product -= table[step, recent] @ basis[recent]
+            table[step + 1, step] = remainder = np.linalg.norm(product)
+            strengths, blends = np.linalg.eigh(table[: step + 1, : step + 1])
+            error = remainder * abs(blends[-1, -1]) / strengths[-1]
+            settled = not remainder or (step and error < tolerance / 30)
+            if settled or step + 1 == BASIS or iteration + 1 >= max_iterations:
+                break
+            np.divide(product, remainder, out=basis[step + 1])
+        estimate = blends[:, -1] @ basis[: step + 1]
+        estimate *= np.sign(estimate.sum())
+
+
+def _groups(links: Any) -> tuple[Ints, Ints]:
+    """Each page's component as a hub, and as an authority, where links join the two roles."""
+    size = links.shape[0]
+    starts = np.append(links.indptr, np.full(size, links.indptr[-1]))
+    roles = csr_array((links.data, links.indices + size, starts), shape=(2 * size, 2 * size))
+    labels = connected_components(roles, directed=False)[1]
+    return labels[:size], labels[size:]
+
+
+def neighbourhood(links: Any, backlinks: Any, roots: Ints) -> Ints:
+    """These pages, those that they link to and those that link to them, in order."""
+    around = (side.indices[gather_rows(side.indptr, roots)[1]] for side in (links, backlinks))
+    return np.unique(np.concatenate([roots, *around]))
