@@ -128,6 +128,8 @@ def test_a_named_table_lends_its_stem_to_the_other_files(tmp_path):
     found = study(tmp_path / "new" / "mine.parquet")
     assert {p.name for p in (tmp_path / "new").iterdir()} == {"mine.parquet", "mine-journal.jsonl"}
     assert pl.read_parquet(found.files[0]).drop("format_version").equals(found.to_polars())
+    study(tmp_path / "new" / "mine.csv")
+    assert (tmp_path / "new" / "mine.parquet").exists()
 
 
 def test_the_data_is_never_the_output(tmp_path):

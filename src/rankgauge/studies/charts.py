@@ -6,6 +6,7 @@ from typing import Any
 
 from rankgauge.reporting.style import PALETTE
 from rankgauge.reporting.text import harmless
+from rankgauge.simulation.models import MODELS
 from rankgauge.studies.result import Row, grouped
 
 LABELS = {
@@ -30,7 +31,7 @@ LABELS = {
 #: The sides of a grid, with those that make the best horizontal axis first.
 SIDES = ("alpha", "rankings", "length", "items", "noise", "source")
 MAX_PANELS = 48
-SYMBOLS = {"alpha": "α", "rankings": "m", "length": "L", "items": "n", "noise": "noise"}  # noqa: RUF001
+SYMBOLS = {"alpha": "α", "rankings": "m", "length": "L", "items": "n"}  # noqa: RUF001
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down")
 
 
@@ -39,6 +40,8 @@ def _label(row: Row, sides: Sequence[str]) -> str:
         value = getattr(row, side)
         if side == "length" and row.min_length != row.length:
             return f"L = {row.min_length}-{row.length}"
+        if side == "noise":
+            return f"{MODELS[row.source].noise} = {value:.10g}"
         return f"{SYMBOLS[side]} = {value:,.10g}" if side in SYMBOLS else harmless(value)
 
     return ", ".join(part(side) for side in sides if getattr(row, side) is not None)
@@ -49,9 +52,6 @@ def lines(
     x: str,
     colour: Sequence[str] = (),
     panels: Sequence[str] = (),
-    *,
-    free_scales: bool = False,
-    columns: int = 3,
 ) -> dict[str, Any]:
     """One measure against one side of the grid, in a band of two standard errors either way."""
     points = [
@@ -67,7 +67,7 @@ def lines(
         if row.mean is not None
     ]
     series, names = (list(dict.fromkeys(p[key] for p in points)) for key in ("series", "panel"))
-    y = {"type": "quantitative", "title": LABELS[rows[0].measure], "scale": {"zero": False}}
+    y = {"type": "quantitative", "title": LABELS[rows[0].measure], "scale": _heights(points)}
     legend = (
         {"title": None, "orient": "bottom", "columns": 6, "symbolOpacity": 1} if colour else None
     )
@@ -80,7 +80,7 @@ def lines(
 
     layers = [
         {
-            "mark": {"type": "errorbar" if x == "source" else "errorband", "opacity": 0.2},
+            "mark": {"type": "rule"} if x == "source" else {"type": "area", "opacity": 0.2},
             "encoding": {"y": {**y, "field": "low"}, "y2": {"field": "high"}},
         },
         *[{"mark": {"type": "line", "strokeWidth": 1.8}}] * (x != "source"),
@@ -96,6 +96,7 @@ def lines(
             "x": _axis(x, sorted({point["x"] for point in points})),
             "y": {**y, "field": "mean"},
             "color": by_series(palette),
+            **({"xOffset": {"field": "series", "sort": series}} if x == "source" else {}),
         },
         "layer": layers,
     }
@@ -105,10 +106,17 @@ def lines(
     return {
         "data": {"values": points},
         "facet": {"field": "panel", "sort": names, "title": None, "header": header},
-        "columns": min(columns, max(len(names), 1)),
+        "columns": 3,
         "spec": panel,
-        "resolve": {"scale": {"y": "independent" if free_scales else "shared"}},
     }
+
+
+def _heights(points: list[dict[str, Any]]) -> dict[str, Any]:
+    """A level line needs a range of its own, or its axis shows one rounded number."""
+    means = [point["mean"] for point in points]
+    if means and max(means) - min(means) < 1e-9:
+        return {"zero": False, "domain": [means[0] - 0.05, means[0] + 0.05]}
+    return {"zero": False}
 
 
 def _axis(side: str, values: list[Any]) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def _curves(rows: Sequence[Row], measure: str, *columns: str) -> list[Curve]:
     return list(grouped(where(rows, measure=measure), *columns).values())
 
 
-def _ends(curve: Curve, digits: int = 3) -> str:
+def ends(curve: Curve, digits: int = 3) -> str:
     return f"{mean(curve[0]):.{digits}f} to {mean(curve[-1]):.{digits}f}"
 
 
@@ -61,7 +61,7 @@ def _accuracy_falls(rows: Sequence[Row]) -> Claim:
         _curves(rows, TAU_B, "source", "method"), key=lambda c: mean(c[-1]) - mean(c[0])
     )
     falling = sum(direction(curve) < 0 for curve in curves)
-    most, least = (f"{c[0].method} on {c[0].source}, {_ends(c)}" for c in (curves[0], curves[-1]))
+    most, least = (f"{c[0].method} on {c[0].source}, {ends(c)}" for c in (curves[0], curves[-1]))
     evidence = f"{falling} of {len(curves)} curves fall. Most: {most}. Least: {least}."
     if searches := where(rows, measure=OPTIMAL):
         proved = round(sum(mean(row) * row.trials for row in searches))
@@ -76,12 +76,12 @@ def _accuracy_falls(rows: Sequence[Row]) -> Claim:
 
 def _agreement_wanders(rows: Sequence[Row], source: str, measure: str, label: str) -> Claim:
     curves = _curves(rows, measure, "source")
-    words = {1: "rises steadily", 0: "has no steady direction", -1: "falls steadily"}
+    words = {1: "rises", 0: "has no steady direction", -1: "falls"}
     return Claim(
         source,
         f"The mean {label} between rankings has no steady direction.",
         not any(map(direction, curves)),
-        " ".join(f"On {c[0].source} it {words[direction(c)]}: {_ends(c)}." for c in curves),
+        " ".join(f"On {c[0].source} it {words[direction(c)]}: {ends(c)}." for c in curves),
     )
 
 
@@ -92,7 +92,7 @@ def _degree_entropy_bends(rows: Sequence[Row]) -> Claim:
         "The degree entropy is flat, then falls.",
         all(map(is_flat_then_falls, curves)),
         " ".join(
-            f"On {c[0].source}: flat to alpha = {flat_stretch(c)[-1].alpha:g}; {_ends(c)} in all."
+            f"On {c[0].source}: flat to alpha = {flat_stretch(c)[-1].alpha:g}; {ends(c)} in all."
             for c in curves
         ),
     )
@@ -101,8 +101,8 @@ def _degree_entropy_bends(rows: Sequence[Row]) -> Claim:
 def _weight_entropy_falls(rows: Sequence[Row], source: str, statement: str, side: str) -> Claim:
     curves = _curves(rows, "edge_weight_entropy", side)
     steps = [change(*step) < 0 for curve in curves for step in pairwise(curve)]
-    ends = [
-        f"{_ends(c, 1)} "
+    falls = [
+        f"{ends(c, 1)} "
         + (f"on {c[0].source}" if side == "source" else f"at m = {c[0].rankings:,}")
         for c in curves
     ]
@@ -110,7 +110,7 @@ def _weight_entropy_falls(rows: Sequence[Row], source: str, statement: str, side
         source,
         statement,
         all(map(falls_throughout, curves)),
-        f"{sum(steps)} of {len(steps)} steps are clear falls: {names(ends, len(ends))}.",
+        f"{sum(steps)} of {len(steps)} steps are clear falls: {names(falls, len(falls))}.",
     )
 
 

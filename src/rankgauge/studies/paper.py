@@ -7,7 +7,6 @@ from rankgauge.simulation.models import Ability, Mallows, PlackettLuce
 from rankgauge.studies import claims
 from rankgauge.studies.cells import AGREEMENTS, ENTROPIES, TAU_B, Cell, RealData, Thinned
 from rankgauge.studies.charts import caption, lines, titled
-from rankgauge.studies.claims import mean
 from rankgauge.studies.grid import Protocol, synthetic, thinnings
 from rankgauge.studies.plan import Plan, Rows, Table
 from rankgauge.studies.result import Claim, grouped, where
@@ -80,15 +79,15 @@ def _claims(rows: Rows) -> tuple[Claim, ...]:
 def _findings(rows: Rows) -> tuple[str, ...]:
     found = []
     for (source,), alike in grouped(where(rows, experiment=THINNING), "source").items():
-        weights = where(alike, measure="edge_weight_entropy")
+        degrees, weights = (claims.ends(where(alike, measure=name), 2) for name in ENTROPIES)
         accuracy = "; ".join(
-            f"{method} {mean(curve[0]):.2f} to {mean(curve[-1]):.2f}"
+            f"{method} {claims.ends(curve, 2)}"
             for (method,), curve in grouped(where(alike, measure=TAU_B), "method").items()
         )
         found.append(
-            f"Thinning {source} with alpha from {ALPHAS[0]} to {ALPHAS[-1]} takes the edge-weight "
-            f"entropy from {mean(weights[0]):.2f} to {mean(weights[-1]):.2f}. Each method's tau-b "
-            f"to its answer on the whole data: {accuracy}."
+            f"Thinning {source} with alpha from {ALPHAS[0]} to {ALPHAS[-1]} takes the degree "
+            f"entropy from {degrees}, and the edge-weight entropy from {weights}. "
+            f"Each method's tau-b to its answer on the whole data: {accuracy}."
         )
     return (*found, *worth_findings(where(rows, experiment=MORE)))
 
@@ -145,13 +144,16 @@ def _thinning(rows: Rows) -> dict[str, Any]:
             lines(where(alike, measure=measure), "alpha", ["method"] * (measure == TAU_B))
             for measure in (*ENTROPIES, TAU_B)
         ]
+        row[-1]["encoding"]["color"]["legend"].update(orient="right", columns=1)
         row[0]["title"] = {
             "text": f"{alike[0].source}, L = {KEPT[alike[0].source]}",
             "fontSize": 12,
         }
-        panels.append({"hconcat": [{**panel, "width": 210, "height": 170} for panel in row]})
+        sized = [{**panel, "width": 210, "height": 170} for panel in row]
+        own = {"color": "independent", "shape": "independent"}
+        panels.append({"hconcat": sized, "resolve": {"scale": own}})
     return titled(
         {"vconcat": panels},
         "Our experiment: thinning real data",
-        "Tau-b is to the same method's answer on the whole data. " + caption(rows),
+        f"Tau-b is to each method's own answer on the whole data. {caption(rows)}",
     )

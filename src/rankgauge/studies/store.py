@@ -69,7 +69,9 @@ class Store:
         """An earlier study's charts would pass for this one's."""
         with self._reporting_failure():
             for name in self._written.keys() - {path.name for path in current}:
-                if self._is_ours(path := self.table.parent / Path(name).name):
+                path = self.table.parent / Path(name).name
+                # The same table in another format is one that the user asked for by name.
+                if path.stem != self.table.stem and self._is_ours(path):
                     protect_inputs(path, self._inputs)
                     path.unlink()
 

@@ -97,7 +97,7 @@ def worth_chart(rows: Sequence[Row]) -> dict[str, Any]:
             "title": "Skewed rankings, m",
             "axis": {"format": ",", "labelAngle": 0},
         },
-        "y": {"field": "alpha", "title": SYMBOLS["alpha"], "axis": {"titleAngle": 0}},
+        "y": {"field": "alpha", "title": f"Skew, {SYMBOLS['alpha']}"},
     }
     return {
         "data": {"values": points},
