@@ -13,7 +13,7 @@ from rankgauge.methods.modelled import fit_model, scores_of
 from rankgauge.methods.pairwise import BradleyTerry
 
 # Past these sizes the pairs cost far more than the rankings do.
-_MOST_PAIRS = 2 * 10**6
+_FEW_PAIRS, _MOST_PAIRS = 50_000, 2 * 10**6
 _MOST_ITEMS_WITH_TAILS = 40
 #: Where Plackett-Luce is true, the models differ by about half this share of the pairs' variance.
 _MOST_DISAGREEMENT = 0.6
@@ -27,7 +27,8 @@ def _candidates(data: Source) -> list[type[Likelihood]]:
         return [BradleyTerry]
     pairs = min(tally.size**2, (tally.won + tally.lost + tally.tied).sum()) / 2
     models: list[type[Likelihood]] = [BradleyTerry, TwoWayLuce, PlackettLuce]
-    return models[int(pairs > _MOST_PAIRS) :]
+    affordable = np.clip(10 * tally.listed.sum(), _FEW_PAIRS, _MOST_PAIRS)
+    return models[int(pairs > affordable) :]
 
 
 def _rough_posterior(fit: Fit) -> tuple[Floats, Floats]:

@@ -116,11 +116,12 @@ def _measure(model: Likelihood, scores: Floats, weights: Floats) -> _Scatter:
 
 
 def dispersion(
-    model: Likelihood, scores: Floats, slope: Slope, ridge: float, fitted: float
+    model: Likelihood, scores: Floats, slope: Slope, ridge: float, fitted: float, blur: float
 ) -> float:
     """The measured scatter over the expected. Clusters may raise it, but never lower it.
 
-    `fitted` is the effective number of scores, each of which has used up one residual.
+    `fitted` is the effective number of scores, each of which has used up one residual. `blur` is
+    what residuals would show of the scores' own uncertainty, where they need not be measured.
     """
     data, size, worth = model.data, len(scores), np.exp(scores)
     # Every item counts about alike, except those whose few residuals say little.
@@ -130,7 +131,9 @@ def dispersion(
     if only_battles(data):
         # A battle varies by p (1 - p), less a quarter of the chance of a draw.
         draws = (weights * data.tally.tied).sum() / 4 / expected
-        by_row = max(1 - draws / (1 + _MODEL_WEIGHT / data.tally.informative), _LEAST_RATIO)
+        by_row = max(
+            blur * (1 - draws / (1 + _MODEL_WEIGHT / data.tally.informative)), _LEAST_RATIO
+        )
         if not data.remember("clustered", lambda: data.fold(_is_clustered, max)):
             return float(by_row)
     scatter = _measure(model, scores, weights)

@@ -27,9 +27,9 @@ _LOG_WIDTHS = np.linspace(math.log(0.01), math.log(30), 41)
 FLAT_WIDTH = 3e4
 #: The square of exp(score) must stay a float.
 _LARGEST_SCORE = 300.0
-_MOST_STEPS = 1000
+_MOST_STEPS, _MOST_NEWTON_STEPS = 4000, 100
 _TINY_MOVE = 1e-4
-_MOST_ROUNDS = 12
+_MOST_ROUNDS, _MOST_TURNS = 10, 40
 _REMEMBERED_STEPS = 12
 
 
@@ -47,6 +47,10 @@ def checked_prior(prior: Prior) -> float | None:
             f"the prior is {prior!r}", "Give learned, none, or a width above 0, such as 1."
         )
     return min(width, FLAT_WIDTH)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
 
 
 def _first_guess(data: Source) -> Floats:
@@ -97,46 +101,77 @@ class Fit:
                 spectrum = self._spectrum()[0]
                 fitted = (spectrum / (spectrum + self._ridge)).sum()
                 before = self.scatter
-                self.scatter = dispersion(self.model, self.scores, self.slope, self._ridge, fitted)
+                self.scatter = dispersion(
+                    self.model, self.scores, self.slope, self._ridge, fitted, self._blur()
+                )
                 # Residuals hardly move unless the prior's pull on the scores does.
                 pull = (self._ridge / (spectrum + self._ridge))[spectrum > 0].mean()
                 change = abs(math.log(self.scatter / before))
-                if change * pull < 0.02:
+                if change * pull < 0.01:
                     break
                 self._settle()
+        # Rounded, they are the same whatever the order in which the sums were taken.
+        self.scatter, self._overcount = _rounded(self.scatter), _rounded(self._overcount)
+        self.width = self.width if self.fixed_width else _rounded(self.width)
         return self
 
     def finish(self) -> "Fit":
         with progress.stage(f"Fitting {self.model.name}") as self._advance:
-            self.converged = self._climb(1e-8 if self._dense else 1e-11)
-        if self.converged:
-            self.scores = self.scores + self._direction()
+            for _ in range(_MOST_NEWTON_STEPS if self._dense else _MOST_STEPS):
+                direction = self._direction()
+                if self._is_last(direction):
+                    self.scores, self.converged = self.scores + direction, True
+                    break
+                if not self._step(direction):
+                    self.converged = bool(np.abs(direction).max() < 1e-6)
+                    break
         if self.width == FLAT_WIDTH and self.converged:
             pull = self._solve(self._ridge * self.scores)
             self.converged = bool(np.abs(pull).max() < 1e-3)
         return self
 
+    def _blur(self) -> float:
+        """How much flatter a battle's logistic curve is for the doubt about its gap (MacKay, 1992).
+
+        Leaving this out would halve the learned width where items have few battles each.
+        """
+        if self.fixed_width:
+            return 1.0
+        return math.sqrt(max(1 - math.pi / 4 * self.dispersion * self._rival_doubt(), 0))
+
+    def _rival_doubt(self) -> float:
+        """The variance of a typical rival's score, before the dispersion."""
+        curvature = np.maximum(self.slope.curvature, 1e-300)
+        return float(np.average(1 / (curvature + self._ridge), weights=curvature))
+
     def _settle(self) -> None:
         """Take turns between the scores and the width, until neither moves much."""
-        for _ in range(8 * _MOST_ROUNDS):
+        for _ in range(_MOST_TURNS):
             before = self._ridge
             self._overcount = self.model.overcount(self.slope)
             if not self.fixed_width:
                 self.width = self._best_width()
             steady = abs(math.log(self._ridge / before)) < 0.03
             start = self.scores
-            self._climb(0.02 if steady else 0.002, 1 if self._dense else 10)
+            for _ in range(1 if self._dense else 10):
+                direction = self._direction()
+                if np.abs(direction).max() < (0.02 if steady else 0.002):
+                    break
+                self._step(direction)
             if steady and np.abs(self.scores - start).max() < 0.1:
                 return
 
-    def _climb(self, tolerance: float, most_steps: int = _MOST_STEPS) -> bool:
-        for _ in range(most_steps):
-            direction = self._direction()
-            if np.abs(direction).max() <= tolerance:
-                return True
-            if not self._step(direction):
-                return bool(np.abs(direction).max() < 1e-5)
-        return False
+    def _is_last(self, direction: Floats) -> bool:
+        """Whether this step leaves no error, or none but the rounding of huge counts."""
+        length = np.abs(direction).max()
+        # Newton's step errs by its length times the change in the Hessian.
+        stale = np.abs(self.scores - self._hessian_at).max() if self._dense else 1
+        if length * (length + stale) < 1e-11:
+            return True
+        tally = self.model.data.tally
+        pairs = tally.won + tally.lost + tally.tied
+        rounding = 4e-16 * (pairs + pairs.mean())
+        return bool(length < 1e-2 and (np.abs(self._gradient()) < rounding).all())
 
     def _step(self, direction: Floats) -> bool:
         """Go along the direction, but not far past the top. Return whether that was possible."""
@@ -218,7 +253,10 @@ class Fit:
     def _spectrum(self) -> tuple[Floats, Floats]:
         """Independent directions: the curvature of each, and the gradient that it had at 0."""
         if self.slope.matrix is None or self._well_known():
-            curvature = np.maximum(self.slope.curvature, 0)
+            tally, curvature = self.model.data.tally, np.maximum(self.slope.curvature, 0)
+            # A pair tells less about one item when the other is in doubt.
+            by_pair = curvature / np.maximum(tally.won + tally.lost + tally.tied, 1)
+            curvature = curvature * np.maximum(1 - by_pair * self._rival_doubt(), 0.5)
             return curvature, curvature * self.scores + self.slope.gradient
         values, axes = self._eigen()
         return values, values * (self.scores @ axes) + self.slope.gradient @ axes

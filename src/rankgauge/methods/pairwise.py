@@ -1,7 +1,7 @@
 """The Bradley-Terry likelihood: every pair inside a ranking is taken as a battle."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from operator import add
 
 import numpy as np
 
@@ -21,6 +21,19 @@ from rankgauge.methods.likelihood import (
 )
 
 _EDGES_AT_ONCE = 2**19
+
+
+@kernel()
+def _expect(first: Ints, second: Ints, met: Floats, worth: Floats, totals: Floats) -> None:
+    """Each item's expected wins, and their variance."""
+    for edge in range(len(met)):
+        one, other = np.uint32(first[edge]), np.uint32(second[edge])
+        share = 1 / (worth[one] + worth[other])
+        wins, chance_to_lose = met[edge] * worth[one] * share, worth[other] * share
+        totals[one, 0] += wins
+        totals[other, 0] += met[edge] * chance_to_lose
+        totals[one, 1] += wins * chance_to_lose
+        totals[other, 1] += wins * chance_to_lose
 
 
 @kernel()
@@ -85,30 +98,27 @@ class BradleyTerry(Likelihood):
 
     def __init__(self, data: Source) -> None:
         super().__init__(data)
-        self._edges, self._wins = _battles(data)
+        (first, second, met), self._wins = _battles(data)
+        self._edges = Edges(first.astype(np.int32), second.astype(np.int32), met)
 
     def slope(self, scores: Floats, *, dense: bool = False) -> Slope:
         size, worth, edges = len(scores), np.exp(scores), self._edges
-        block = max(_EDGES_AT_ONCE, size)
+        if dense:
+            met = np.zeros((size, size))
+            met[edges.first, edges.second] = met[edges.second, edges.first] = edges.together
+            chances = worth[:, None] / (worth[:, None] + worth)
+            matrix = laplacian(met * chances * chances.T)
+            return Slope(self._wins - (met * chances).sum(axis=1), matrix.diagonal(), matrix)
+        block = max(_EDGES_AT_ONCE, 8 * size)
 
-        def add_up(start: int) -> Slope:
+        def add_up(start: int) -> Floats:
             first, second, met = (column[start : start + block] for column in edges)
-            first, second = first.astype(np.intp), second.astype(np.intp)
-            mine, theirs = worth[first], worth[second]
-            total = mine + theirs
-            won, lost = met * mine / total, met * theirs / total
-            expected = np.bincount(first, won, size) + np.bincount(second, lost, size)
-            weight = won * theirs / total
-            curvature = np.bincount(first, weight, size) + np.bincount(second, weight, size)
-            if not dense:
-                return Slope(-expected, curvature)
-            links = np.zeros((size, size))
-            links[first, second] = links[second, first] = weight
-            return Slope(-expected, curvature, laplacian(links))
+            totals = np.zeros((size, 2))
+            _expect.sized(3 * len(met))(first, second, met, worth, totals)
+            return totals
 
-        blocks = range(0, max(len(edges.first), 1), block)
-        slope = executor.current().fold(add_up, blocks, Slope.__add__)
-        return replace(slope, gradient=slope.gradient + self._wins)
+        expected, curvature = executor.current().fold(add_up, range(0, len(edges[0]), block), add).T
+        return Slope(self._wins - expected, curvature)
 
     def residuals(self, scores: Floats) -> Callable[[Chunk], Residuals]:
         worth, below = np.exp(scores), self.data.below
