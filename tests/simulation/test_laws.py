@@ -86,6 +86,15 @@ def test_both_mallows_samplers_give_the_marginal_of_the_full_order(theta, kept):
     assert p_value(seated, law) > 1e-3
 
 
+@pytest.mark.parametrize("size", [50, 255, 256])
+@pytest.mark.parametrize("theta", [0.001, 0.1])
+def test_long_mallows_orders_lie_at_the_expected_distance(size, theta):
+    places = true_places(rg.simulate("mallows", items=size, rankings=400, theta=theta))
+    distances = np.triu(places[:, :, None] > places[:, None, :]).sum(axis=(1, 2))
+    expected = sum(1 / math.expm1(theta) - j / math.expm1(j * theta) for j in range(1, size + 1))
+    assert distances.mean() == pytest.approx(expected, abs=3.5 * distances.std() / 20)
+
+
 @pytest.mark.parametrize(("gap", "theta"), [(40, 0.1), (400, 0.01), (9, 0.5)])
 def test_distant_mallows_items_swap_as_often_as_mallows_formula_says(gap, theta):
     drawn = rg.simulate("mallows", items=10_000, rankings=1, theta=theta, length=2)

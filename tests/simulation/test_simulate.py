@@ -22,9 +22,9 @@ from rankgauge.simulation.models import MODELS
         ("ability", {"beta": 1}),
     ],
 )
-@pytest.mark.parametrize("length", [None, "2-9"])
-def test_without_noise_every_ranking_follows_the_truth(model, noise, length):
-    drawn = rg.simulate(model, items=300, rankings=40, length=length, alpha=1, **noise)
+@pytest.mark.parametrize(("items", "length"), [(255, None), (256, None), (257, None), (300, "2-9")])
+def test_without_noise_every_ranking_follows_the_truth(model, noise, items, length):
+    drawn = rg.simulate(model, items=items, rankings=40, length=length, alpha=1, **noise)
     assert all(row == sorted(row, key=drawn.truth.index) for row in drawn.rankings)
 
 

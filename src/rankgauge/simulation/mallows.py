@@ -87,10 +87,29 @@ def _seat(rows: Ints, theta: float, tree: Ints, seats: Ints, rng: np.random.Gene
                 filled += 1
 
 
+def _complete(count: int, size: int, theta: float, rng: np.random.Generator) -> Ints:
+    """Whole orders of few items. All rankers insert an item at once, with a byte for each spot."""
+    arrivals = np.arange(size)[:, None]
+    overtaken = rng.random((size, count))
+    overtaken *= np.expm1(-theta * (arrivals + 1))
+    overtaken += 1
+    np.log(overtaken, out=overtaken)
+    overtaken /= -theta
+    last = arrivals.astype(np.uint8)
+    spots = last - np.minimum(overtaken.astype(np.uint8), last)
+    for item in range(1, size):
+        spots[:item] += (spots[:item] >= spots[item]).view(np.uint8)
+    orders = np.empty(count * size, np.int32)
+    orders[spots + np.arange(0, count * size, size)] = arrivals
+    return orders.reshape(count, size)
+
+
 def mallows_orders(places: Ints, size: int, theta: float, rng: np.random.Generator) -> Ints:
     """Each row of true places, out of `size`, in one ranker's order."""
     if theta * size * size < 1e-17:  # No two orders differ in chance by a rounding error.
         return rng.permuted(places, axis=1)
+    if places.shape[1] == size < 256 and theta >= SMALL_THETA:
+        return _complete(len(places), size, min(theta, 1e3), rng)
     rows = np.array(places, np.int32, order="C")
     rows.sort(axis=1)
     length = rows.shape[1]

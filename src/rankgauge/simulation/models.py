@@ -13,7 +13,7 @@ from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.errors import InputError, unknown_name
 from rankgauge.simulation.mallows import mallows_orders
 from rankgauge.simulation.parameters import checked_number
-from rankgauge.simulation.selection import race
+from rankgauge.simulation.selection import race, rising
 
 #: Takes a matrix of true places, and returns each row in the order of one more ranker.
 Ranker: TypeAlias = Callable[..., Ints]
@@ -80,12 +80,17 @@ class Ability(Model):
 
 
 def _by_strength(places: Ints, log_ratio: float, rng: np.random.Generator) -> Ints:
-    return np.take_along_axis(places, race(places * log_ratio, rng), axis=1)
+    return _reordered(places, race(places * log_ratio, rng))
 
 
 def _by_ability(places: Ints, shortfalls: Floats, beta: float, rng: np.random.Generator) -> Ints:
     seen = beta * shortfalls[places] + (1 - beta) * rng.random(places.shape)
-    return np.take_along_axis(places, np.argsort(seen, axis=1), axis=1)
+    return _reordered(places, rising(seen))
+
+
+def _reordered(places: Ints, columns: Ints) -> Ints:
+    columns += np.arange(0, places.size, places.shape[1])[:, None]
+    return places.take(columns)
 
 
 MODELS: dict[str, type[Model]] = {model.name: model for model in (Mallows, PlackettLuce, Ability)}

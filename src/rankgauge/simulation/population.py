@@ -67,7 +67,7 @@ class Population:
 
     def rank(self, sets: Ints, rng: np.random.Generator) -> Ints:
         """Each row of a matrix of distinct item codes, as one more ranker orders it."""
-        return self.order[self._ranker(self.places[sets], rng=rng)]
+        return self.order.take(self._ranker(self.places.take(sets), rng=rng))
 
     def chunks(self, design: Design, seed: int) -> Iterator[Chunk]:
         """The rankings, a bounded number at a time. They do not depend on the workers."""

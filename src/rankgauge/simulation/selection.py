@@ -14,6 +14,7 @@ from rankgauge.core.jit import kernel
 
 #: From this share of the items on, a key for every item costs less than a search for every pick.
 RACE_FROM_SHARE = 0.5
+PACKED_COLUMNS = 256
 
 
 def race(log_weights: NDArray[np.floating[Any]], rng: np.random.Generator) -> Ints:
@@ -22,10 +23,23 @@ def race(log_weights: NDArray[np.floating[Any]], rng: np.random.Generator) -> In
     Exponential clocks with those weights as rates ring in just that order.
     """
     times = rng.standard_exponential(log_weights.shape)
-    with np.errstate(divide="ignore"):
-        np.log(times, out=times)
+    times += 1e-300
+    np.log(times, out=times)
     times -= log_weights
-    return np.argsort(times, axis=1)
+    return rising(times)
+
+
+def rising(keys: Floats) -> Ints:
+    """Each row's columns by rising key. The keys are finite random numbers, and are used up."""
+    if keys.shape[1] > PACKED_COLUMNS:
+        return np.argsort(keys, axis=1)
+    # A plain sort is three times as quick, and a key's last byte is only rounding.
+    bits = keys.view(np.int64)
+    bits &= -PACKED_COLUMNS
+    bits |= np.arange(keys.shape[1])
+    keys.sort(axis=1)
+    bits &= PACKED_COLUMNS - 1
+    return bits
 
 
 def rows_by_length(offsets: Ints) -> Iterator[tuple[Ints, Ints]]:
