@@ -32,7 +32,7 @@ def stems():
 
 
 def zipf(rng, size, count, exponent, shift):
-    shares = np.cumsum((np.arange(count) + shift) ** -exponent)
+    shares = np.cumsum((np.arange(count) + shift) ** -float(exponent))
     return np.searchsorted(shares, rng.random(size) * shares[-1])
 
 

@@ -54,7 +54,7 @@ class _Parser:
     def whole(self) -> Expression:
         expression = self._any(0) if self._next else ""
         if self._next:
-            raise self._error("this bracket closes nothing", self._at)
+            raise self._error("this bracket closes nothing, so remove it", self._at)
         return expression
 
     @property
@@ -90,7 +90,7 @@ class _Parser:
             if not self._take(")"):
                 raise self._error("this bracket is never closed", start)
         elif self._next in (*_OPERATORS, ")", ""):
-            raise self._error("a word or an opening bracket is missing", start)
+            raise self._error("a word or an opening bracket is needed", start)
         else:
             operand = self._tokens[start][0]
             for pattern, advice in _FOREIGN_PATTERNS:
@@ -101,12 +101,9 @@ class _Parser:
 
     def _error(self, problem: str, token: int) -> InputError:
         position = self._tokens[token][1]
-        first = max(0, position - SHOWN_AROUND)
-        shown = re.sub(r"\s", " ", self._text[first : position + SHOWN_AROUND])
-        return InputError(
-            f"query {self._query}, character {position + 1}: {problem}",
-            f"Join words with AND, OR, NOT and brackets.\n  {shown}\n  {' ' * (position - first)}^",
-        )
+        before = self._text[:position][-SHOWN_AROUND:]
+        shown = " ".join(f"{before} [HERE] {self._text[position:][:SHOWN_AROUND]}".split())
+        return InputError(f"query {self._query}, character {position + 1}: {problem}", shown)
 
 
 @dataclass

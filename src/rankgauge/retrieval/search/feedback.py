@@ -37,15 +37,22 @@ def judged_relevant(index: Index, queries: Sequence[str], judgments: Run) -> Any
 
 def revised(index: Index, model: Model, queries: Bags, judged: Any, settings: Feedback) -> Bags:
     """The weighted queries after feedback. `judged` is None, or as `judged_relevant` gives it."""
-    relevant = sparse.csr_array((len(queries), len(index.ids))) if judged is None else judged
+    assumed = sparse.csr_array((len(queries), len(index.ids)))
+    judged = assumed if judged is None else judged
     if settings.feedback_documents:
-        unjudged = sparse.diags_array((np.diff(relevant.indptr) == 0).astype(float))
-        relevant = relevant + unjudged @ _assumed_relevant(index, model, queries, settings)
+        unjudged = sparse.diags_array((np.diff(judged.indptr) == 0).astype(float))
+        assumed = unjudged @ _assumed_relevant(index, model, queries, settings)
+    if not isinstance(model, BinaryIndependence):
+        return model.weigh(index, _expanded(index, queries, judged + assumed, settings))
+    # This model has its own use for judgments, and no use for how often a query has a term.
+    expanded = _expanded(index, queries.weighted(np.ones(len(queries.terms))), assumed, settings)
+    return expanded.weighted(expanded.weights * _relevance_weights(index, expanded, judged))
+
+
+def _narrowed(index: Index, relevant: Any) -> tuple[Any, Any]:
+    """The columns of `relevant` that are in use, and the term counts of those documents."""
     used = np.unique(relevant.indices)
-    relevant, counts = relevant.tocsr()[:, used], index.counts[used].tocsr()
-    if isinstance(model, BinaryIndependence):
-        return _reweighted(index, queries, relevant, counts)
-    return model.weigh(index, _expanded(index, queries, relevant, counts, settings))
+    return relevant[:, used], index.counts[used].tocsr()
 
 
 def _assumed_relevant(index: Index, model: Model, queries: Bags, settings: Feedback) -> Any:
@@ -56,19 +63,18 @@ def _assumed_relevant(index: Index, model: Model, queries: Bags, settings: Feedb
     return sparse.csr_array((trust, hits.documents, hits.offsets), shape=shape)
 
 
-def _reweighted(index: Index, queries: Bags, relevant: Any, counts: Any) -> Bags:
-    """The Robertson-Sparck Jones weights, given what is relevant."""
+def _relevance_weights(index: Index, queries: Bags, judged: Any) -> Floats:
     holding: Floats = np.zeros(len(queries.terms))
-    if len(holding):
+    if len(holding) and judged.nnz:
+        relevant, counts = _narrowed(index, judged)
         holding = (relevant @ counts.sign())[queries.rows, queries.terms]
-    frequencies, totals = index.postings.frequencies[queries.terms], relevant.sum(axis=1)
-    return queries.weighted(
-        relevance_weight(frequencies, len(index.ids), holding, totals[queries.rows])
-    )
+    frequencies, totals = index.postings.frequencies[queries.terms], judged.sum(axis=1)
+    return relevance_weight(frequencies, len(index.ids), holding, totals[queries.rows])
 
 
-def _expanded(index: Index, queries: Bags, relevant: Any, counts: Any, settings: Feedback) -> Bags:
+def _expanded(index: Index, queries: Bags, relevant: Any, settings: Feedback) -> Bags:
     """Each query mixed with the top of its relevant documents' centroid, as Rocchio did."""
+    relevant, counts = _narrowed(index, relevant)
     vectors = counts.astype(float)
     idf = bm25_idf(index, index.postings.frequencies[vectors.indices])
     vectors.data = (1 + np.log(vectors.data)) * idf

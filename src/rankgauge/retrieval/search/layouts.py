@@ -6,11 +6,11 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike
+from rankgauge.formats.text import suffix_of
 
 Record: TypeAlias = tuple[str, str, int]
 
@@ -26,10 +26,6 @@ _DOCNO = re.compile(r"<docno>([^<]*)</docno>", re.I)
 _TOPIC_PART = re.compile(r"<(\w+)>\s*(?:(Number|Topic|Description|Narrative):)?([^<]*)", re.I)
 
 
-def suffix_of(path: PathLike) -> str:
-    return Path(str(path).lower().removesuffix(".gz")).suffix
-
-
 def is_sgml(text: str) -> bool:
     return bool(_OPENING.match(text))
 
@@ -41,9 +37,9 @@ def records(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator
     suffix = suffix_of(path)
     if opening := _OPENING.match(text):
         return (_documents if opening[1].lower() == "doc" else _topics)(text, path, fields)
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'[\s\[]*\{\s*"', text):
+    if suffix in ("json", "jsonl", "ndjson") or re.match(r'[\s\[]*\{\s*"', text):
         return _json(text, path, fields)
-    return _table(text, path, fields, suffix == ".csv")
+    return _table(text, path, fields, suffix == "csv")
 
 
 def without_markup(text: str) -> str:

@@ -21,11 +21,11 @@ from rankgauge.retrieval.search.scoring import Hits
 DEPTH = 1000
 MAX_K1 = 1000
 _EXPANSION = ("feedback_terms", "feedback_weight")
-_FEEDBACK = ("judgments", "feedback", "feedback_documents")
+_FEEDBACK = ("judgments", "feedback", "feedback_documents", *_EXPANSION)
 #: Each model's options.
 MODELS = {
-    "bm25": ("k1", "b", *_FEEDBACK, *_EXPANSION),
-    "tfidf": (*_FEEDBACK, *_EXPANSION),
+    "bm25": ("k1", "b", *_FEEDBACK),
+    "tfidf": _FEEDBACK,
     "bim": _FEEDBACK,
     "boolean": (),
     "maron-kuhns": ("past_queries", "judgments"),
@@ -56,10 +56,8 @@ def check_options(model: str, given: Mapping[str, Any]) -> None:
                     f"a number from {low} to {high}" if kind is Real else "a whole number above 0"
                 )
                 raise InputError(f"{name} is {value!r}", f"Give {wanted}.")
-        needs_top = name == "feedback_documents" or (
-            name in _EXPANSION and "judgments" not in given
-        )
-        if needs_top and "feedback" not in given:
+        expands_judged = name in _EXPANSION and "judgments" in given and model != "bim"
+        if name.startswith("feedback_") and "feedback" not in given and not expands_judged:
             raise InputError(f"{name} has no effect without feedback", "Add feedback.")
     if model == "maron-kuhns" and not given.keys() >= {*MODELS[model]}:
         raise InputError(
@@ -112,7 +110,7 @@ class Plan:
         settings = Feedback(
             **chosen if "feedback" in self.given else {**chosen, "feedback_documents": 0}
         )
-        details.update({k: v for k, v in asdict(settings).items() if k in MODELS[self.model]})
+        details.update(asdict(settings))
         judged = None
         if self.judgments is not None:
             judged = judged_relevant(index, list(self.queries), self.judgments)

@@ -13,7 +13,7 @@ import numpy as np
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.jit import kernel
 
-FIRST_WINDOW, WINDOW = 256, 4096
+FIRST_WINDOW, WINDOW = 256, 8192
 MOST_BUCKETS = 4096
 #: A count's byte holds this when the count itself must be looked up.
 FULL = 255
@@ -38,9 +38,12 @@ class Terms(NamedTuple):
     """The terms of all queries end to end, each query's rare ones before its common ones."""
 
     weights: Floats
-    #: Where the postings that are yet to be read start, and where they end.
+    #: Where its postings start and end, and the next one to read.
     starts: Ints
     ends: Ints
+    cursors: Ints
+    #: What one step of a common term's bounds adds to a score, at most.
+    units: Any
     #: The row of a common term, or -1.
     rows: Ints
 
@@ -101,7 +104,7 @@ def _add_rare(
     """Returns how many candidates these terms have in the window, and their next document."""
     listed, following = 0, len(data.divisors)
     for term in range(first, last):
-        at, end, weight = terms.starts[term], terms.ends[term], terms.weights[term]
+        at, end, weight = terms.cursors[term], terms.ends[term], terms.weights[term]
         while at < end:
             document, count = np.uint32(data.documents[np.uint64(at)]), data.counts[np.uint64(at)]
             if document >= stop:
@@ -114,38 +117,50 @@ def _add_rare(
             listed += 1 - window.flags[local]
             window.flags[local] = 1
             at += 1
-        terms.starts[term] = at
+        terms.cursors[term] = at
     return listed, following
 
 
-@inner_kernel
+@kernel(_nrt=False, no_cpython_wrapper=True, fastmath={"contract"})
 def _bound_common(
-    data: Collection, terms: Terms, first: int, last: int, bounds: Any, start: int, stop: int
+    row_bounds: Ints, terms: Terms, first: int, last: int, bounds: Any, start: int, stop: int
 ) -> None:
     """Each document's bound for these terms together: above 0 exactly if it holds one."""
-    for local in range(stop - start):
-        bounds[local] = 0
-    slack = 1 + 2e-7 * (last - first + 4)  # More than single precision can lose.
-    for term in range(first, last):
-        unit = terms.weights[term] * data.peaks[terms.rows[term]] * slack / 255
-        factor = np.float32(unit if unit > 1e-30 else 1e-30)
-        row = data.row_bounds[terms.rows[term]]
+    # Four rows at a time keep more reads in flight. The last row fills up the last four.
+    for a in range(first, last, 4):
+        b = a + (a + 1 < last)
+        c = b + (b + 1 < last)
+        d = c + (c + 1 < last)
+        row_a, row_b = row_bounds[terms.rows[a]], row_bounds[terms.rows[b]]
+        row_c, row_d = row_bounds[terms.rows[c]], row_bounds[terms.rows[d]]
+        unit_a, unit_b = terms.units[a], terms.units[b] * np.float32(b > a)
+        unit_c, unit_d = terms.units[c] * np.float32(c > b), terms.units[d] * np.float32(d > c)
+        carried = np.float32(a > first)
         for local in range(stop - start):
-            bounds[local] += np.float32(row[np.uint64(start + local)]) * factor
+            at = np.uint64(start + local)
+            two = np.float32(row_a[at]) * unit_a + np.float32(row_b[at]) * unit_b
+            four = two + np.float32(row_c[at]) * unit_c + np.float32(row_d[at]) * unit_d
+            bounds[local] = bounds[local] * carried + four
 
 
 @inner_kernel
 def _list_bounded(window: Window, listed: int, width: int, needed: float) -> int:
     """Add the documents whose bound is above what is needed to the candidates."""
-    flags, bounds, limit = window.flags, window.bounds, np.float32(needed if needed > 0 else 0)
+    flags, bounds = window.flags, window.bounds
+    limit = np.float32(needed if needed > 0 else 0.0)
     for local in range(width):
         flags[local] = bounds[local] > limit
-    for group in range((width + 7) >> 3):
-        if eight := window.eight_flags[group]:
-            window.eight_flags[group] = 0
-            for byte in range(8):
-                window.candidates[np.uint64(listed)] = 8 * group + byte
-                listed += eight >> 8 * byte & 1
+    for block in range((width + 63) >> 6):
+        flagged = 0
+        for group in range(8):
+            flagged |= window.eight_flags[np.uint64(8 * block + group)]
+        for group in range(8 * block, 8 * block + 8 if flagged else 0):
+            eight = window.eight_flags[np.uint64(group)]
+            if eight:
+                window.eight_flags[np.uint64(group)] = 0
+                for byte in range(8):
+                    window.candidates[np.uint64(listed)] = 8 * group + byte
+                    listed += eight >> 8 * byte & 1
     return listed
 
 
@@ -203,16 +218,30 @@ def _sort_pool(pool: Pool, pooled: int, floor: int, buckets: int) -> None:
 
 @inner_kernel
 def _search_one(
-    data: Collection, terms: Terms, first: int, last: int, depth: int, window: Window, pool: Pool
+    data: Collection,
+    terms: Terms,
+    first: int,
+    last: int,
+    depth: int,
+    window: Window,
+    pool: Pool,
+    bold: bool,
 ) -> int:
-    """Returns how many documents were found. `pool.order` starts with them."""
+    """Returns how many documents were found. `pool.order` starts with them.
+
+    A bold search expects good documents to be spread evenly, and raises its threshold early. If
+    that leaves too few, it returns -1.
+    """
     split, ceiling, lowest, highest = last, 0.0, 0.0, 0.0
     for term in range(last - 1, first - 1, -1):
-        weight = terms.weights[term]
+        weight, terms.cursors[term] = terms.weights[term], terms.starts[term]
         lowest, highest = (lowest, highest + weight) if weight > 0 else (lowest + weight, highest)
         if terms.rows[term] >= 0 and split == term + 1:
             split = term
-            ceiling += weight * data.peaks[terms.rows[term]] if weight > 0 else 0.0
+            most = weight * data.peaks[terms.rows[term]] if weight > 1e-20 else 1e-20
+            ceiling += most
+            # The margin is more than single precision can lose.
+            terms.units[term] = most / 255 * (1 + 2e-7 * (last - first + 8))
     # Without saturation a score is a cosine or a share. A wrong range would only cost time.
     extent = highest - lowest if data.saturation and highest > lowest else 1.0
     buckets = 256 + 16 * depth if 256 + 16 * depth < MOST_BUCKETS else MOST_BUCKETS
@@ -228,7 +257,7 @@ def _search_one(
         common_suffice = split < last and ceiling > needed
         bounded = common_suffice or (split < last and touched > 64)
         if bounded:
-            _bound_common(data, terms, split, last, window.bounds, start, stop)
+            _bound_common(data.row_bounds, terms, split, last, window.bounds, start, stop)
         listed = 0
         for candidate in range(touched):
             local = window.candidates[candidate]
@@ -253,12 +282,17 @@ def _search_one(
                 pooled += 1
                 above += 1
         # A later document loses a tie, so between windows the threshold may equal a pooled score.
-        if above >= depth:
-            while above - pool.sizes[floor] >= depth:
+        expected = depth * stop / size
+        wanted = int(1.2 * expected + 3 * np.sqrt(expected) + 4)
+        wanted = wanted if bold and split < last and wanted < depth else depth
+        if above >= wanted:
+            while above - pool.sizes[floor] >= wanted:
                 above -= pool.sizes[floor]
                 floor += 1
             threshold = pool.lows[floor]
         start = stop if common_suffice else following
+    if above < depth and threshold > -np.inf:
+        return -1
     _sort_pool(pool, pooled, floor, buckets)
     return depth if above > depth else above
 
@@ -277,9 +311,11 @@ def search(
     """Write the queries' results end to end, and over `depths` how many each has."""
     written = 0
     for query in range(len(depths)):
-        if depths[query]:
-            first, last = offsets[query], offsets[query + 1]
-            depths[query] = _search_one(data, terms, first, last, depths[query], window, pool)
+        first, last, depth = offsets[query], offsets[query + 1], depths[query]
+        for attempt in range(2 if depth else 0):
+            depths[query] = _search_one(data, terms, first, last, depth, window, pool, attempt == 0)
+            if depths[query] >= 0:
+                break
         for place in range(depths[query]):
             documents[written] = pool.documents[pool.order[place]]
             scores[written] = pool.scores[pool.order[place]]

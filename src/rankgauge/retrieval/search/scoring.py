@@ -1,5 +1,6 @@
 """The best documents for weighted queries."""
 
+import inspect
 import threading
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,9 +14,11 @@ from rankgauge.core.progress import stage
 from rankgauge.retrieval.search import pruning
 from rankgauge.retrieval.search.index import Bags, Postings
 
-#: What NumPy takes, in nanoseconds. Once that has added up to numba's start, the kernel takes over.
-QUERY_COST, TERM_COST, POSTING_COST = 20_000, 6_000, 12
-COST_WORTH_COMPILING = 500_000_000
+#: What NumPy takes, in nanoseconds, and what one of the steps that `Kernel.sized` counts does.
+QUERY_COST, TERM_COST, POSTING_COST, DOCUMENT_COST = 20_000, 6_000, 12, 0.25
+STEP_COST = 2000
+#: Below this many documents, only a search that costs as much as compiling is compiled.
+SMALL_COLLECTION, COMPILING_COST = 20_000, 3_000_000_000
 #: The least and the most that one call of the kernel gets. It is at least five times as quick.
 TASK_COSTS = 20_000_000, 1_000_000_000
 
@@ -39,6 +42,12 @@ class Hits:
         return cls(offsets, np.concatenate(documents, dtype=np.int32), np.concatenate(scores))
 
 
+def worth_compiling(cost: float, documents: int) -> bool:
+    if documents < SMALL_COLLECTION:
+        return cost > COMPILING_COST
+    return pruning.search.sized(cost / STEP_COST) is not inspect.unwrap(pruning.search)
+
+
 class Scorer:
     """Sums weight x count / (saturation x count + divisor) over each query's terms.
 
@@ -47,7 +56,6 @@ class Scorer:
 
     def __init__(self, postings: Postings, saturation: float, divisors: Floats) -> None:
         self.postings, self.saturation, self.divisors = postings, saturation, divisors
-        self._spent = 0.0
         self._rows: _CommonRows | None = None
         self._lock = threading.Lock()
 
@@ -63,8 +71,8 @@ class Scorer:
         room = np.minimum(read, min(depth, self.postings.size))
         require_memory("this run", 24 * room.sum(), "Lower the depth, or search in parts.")
         costs = QUERY_COST + TERM_COST * np.diff(queries.offsets) + POSTING_COST * read
-        self._spent += costs.sum()
-        if self._spent > COST_WORTH_COMPILING:
+        costs += int(DOCUMENT_COST * self.postings.size)
+        if worth_compiling(costs.sum(), self.postings.size):
             return self.pruned(queries, room, costs)
         return self.exhaustive(queries, room)
 
@@ -94,7 +102,8 @@ class Scorer:
             common = self._rows = self._rows or _CommonRows(self)
             rows = common.fill(queries.terms)
         starts, ends = postings.offsets[queries.terms], postings.offsets[queries.terms + 1]
-        terms = pruning.Terms(queries.weights, starts, ends, rows)
+        cursors, units = np.empty_like(starts), np.empty(len(starts), np.float32)
+        terms = pruning.Terms(queries.weights, starts, ends, cursors, units, rows)
         data = pruning.Collection(
             postings.documents,
             postings.counts,
@@ -130,7 +139,7 @@ class Scorer:
 
 
 class _CommonRows:
-    """For each common term, once a query has it, each document's count and a bound on its impact."""
+    """For each common term, once it is asked for: every document's count and impact bound."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._postings, self._shape = scorer.postings, (scorer.saturation, scorer.divisors)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike
-from rankgauge.formats.text import decode, read_bytes
+from rankgauge.formats.text import decode, read_bytes, suffix_of
 from rankgauge.retrieval.search import layouts
 from rankgauge.retrieval.search.storage import FILE_NAME
 
@@ -88,11 +88,11 @@ class Reader:
             if b"\0" in raw[:4096] and not raw.startswith((b"\xff\xfe", b"\xfe\xff")):
                 self.skipped.append(name)
                 continue
-            text, suffix = decode(raw, file), layouts.suffix_of(file)
-            if suffix in (".jsonl", ".ndjson", ".tsv") or layouts.is_sgml(text):
+            text, suffix = decode(raw, file), suffix_of(file)
+            if suffix in ("jsonl", "ndjson", "tsv") or layouts.is_sgml(text):
                 yield from self._records(text, file)
                 continue
-            if suffix in (".html", ".htm", ".xml"):
+            if suffix in ("html", "htm", "xml"):
                 text = layouts.without_markup(text)
             # A run file separates its columns by spaces.
             yield re.sub(r"\s", lambda space: quote(space[0]), name), text, file, None

@@ -1,6 +1,7 @@
 """Numbering the words of a large collection without making a Python object of each."""
 
 import threading
+from typing import Any
 
 import numpy as np
 
@@ -10,23 +11,41 @@ from rankgauge.retrieval.search.analysis import WORD_BYTES
 
 FEWEST_SLOT_BITS = 21
 WORDS_PER_CALL = 2_000_000
+AHEAD = 128
 GOLDEN_RATIO = -0x61C8864680B583EB
 
 
-@kernel()
+@kernel(_nrt=False, no_cpython_wrapper=True)
+def _piece(eights: Ints, at: int, end: int) -> Any:
+    """The next eight bytes of a word, or as many as are left."""
+    return eights[at] & ((1 << 8 * (end - at)) - 1 if end - at < 8 else -1)
+
+
+@kernel(_nrt=False)
 def _number(
     eights: Ints, edges: Ints, slots: Ints, bits: int, used: Ints, numbers: Ints, fresh: Ints
 ) -> int:
     # A word is a chain of eight-byte pieces, ending in a shorter one. A slot holds a piece, the
     # number of the chain before it and a number of its own, so no bytes are compared one by one.
-    mask = (1 << bits) - 1
-    found = 0
+    mask, found = (1 << bits) - 1, 0
     for word in range(len(numbers)):
-        at, end, number = edges[2 * word], edges[2 * word + 1], 0
+        if word % AHEAD == 0:
+            # Reading the coming slots without a branch lets their cache misses overlap.
+            for coming in range(word, word + AHEAD if word + AHEAD < len(numbers) else word):
+                at, end = edges[2 * coming], edges[2 * coming + 1]
+                one = _piece(eights, at, end) * GOLDEN_RATIO
+                two = (
+                    one + 1 + _piece(eights, at + 8 if at + 8 < end else end, end)
+                ) * GOLDEN_RATIO
+                two = one if end - at < 8 else two
+                numbers[coming] = (
+                    slots[one >> 64 - bits & mask, 1] + slots[two >> 64 - bits & mask, 1]
+                )
+        at, end, number, mixed = edges[2 * word], edges[2 * word + 1], 0, -1
         while at <= end:
-            last = int(end - at < 8)
-            piece = eights[at] & ((1 << 8 * (end - at)) - 1 if last else -1)
-            slot = ((piece + number * 0x9E3779B1) * GOLDEN_RATIO >> 64 - bits) & mask
+            last, piece = int(end - at < 8), _piece(eights, at, end)
+            mixed = (mixed + 1 + piece) * GOLDEN_RATIO
+            slot = mixed >> 64 - bits & mask
             while slots[slot, 1] and (slots[slot, 0] != piece or slots[slot, 1] >> 32 != number):
                 slot = (slot + 1) & mask
             if not slots[slot, 1]:
