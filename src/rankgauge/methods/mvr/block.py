@@ -6,10 +6,8 @@ import numpy as np
 
 from rankgauge.core.arrays import Ints
 from rankgauge.methods.mvr.clock import Clock
-from rankgauge.methods.mvr.insertion import descend, padded, workspace
+from rankgauge.methods.mvr.insertion import descend, padded, passes_at_once, workspace
 from rankgauge.methods.mvr.margins import TOLERANCE, bands
-
-_STEPS_AT_ONCE = 10**8
 
 
 class Block:
@@ -17,19 +15,18 @@ class Block:
 
     def __init__(self, margins: Ints, exact: bool, clock: Clock) -> None:
         self.margins, self.clock, self.size = margins, clock, len(margins)
-        self.total, divisor = 0, 0
-        for rows in bands(self.size):
-            self.total += int(np.abs(margins[rows]).sum())
-        self.total //= 2
+        self.total = sum(int(np.abs(margins[rows]).sum()) for rows in bands(self.size)) // 2
+        self.typical_margin = 2 * self.total / np.count_nonzero(margins)
+        divisor = 0
         for row in margins:
             if (divisor := int(np.gcd.reduce(row, initial=divisor))) == 1:
                 break
         #: No order is better than another by less than this.
         self.grain = divisor if exact else max(divisor, int(TOLERANCE * self.total))
-        self._divisor = divisor
-        self.table = padded(margins)
+        self.divisor = divisor
+        self.table, self.worth = padded(margins)
         self._work = workspace(self.table)
-        order = np.arange(self.size, dtype=np.int32)
+        self._turns = order = np.arange(self.size, dtype=np.int32)
         #: The least cost so far, with its order: one value, so that Ctrl-C cannot part them.
         self.best: tuple[int, Ints] = self.cost_of(order), order
         #: No order costs less.
@@ -54,7 +51,7 @@ class Block:
         return bound > self.best[0] - self.grain
 
     def raise_bound(self, bound: int) -> None:
-        self.bound = max(self.bound, -(-bound // self._divisor) * self._divisor)
+        self.bound = max(self.bound, -(-bound // self.divisor) * self.divisor)
 
     def cost_of(self, order: Ints) -> int:
         places, net = order.argsort().astype(np.int32), 0
@@ -71,15 +68,15 @@ class Block:
 
     def improve(self, start: Ints) -> Iterator[None]:
         """Offer the local optimum next to this order. Pauses whenever it has run for long."""
-        order, cells = start.astype(np.int32), self.size**2
-        passes = max(_STEPS_AT_ONCE // cells, 1)
-        steps = cells * min(passes, 6)
-        try:
-            while self.clock.run(descend, steps, self.table, order, self._work, passes):
-                if passes > self.size:
-                    break
-                yield
-        finally:
-            # Interpreted, a kernel can be interrupted with an item half moved.
-            if np.bincount(order).max() == 1:
-                self.offer(order)
+        orders, passes = start.astype(np.int32)[None], passes_at_once(self.size)
+        nets, places = np.ones(1, np.int64), np.empty_like(orders)
+        while True:
+            before = nets[0]
+            self.clock.run(
+                descend, self.size**2 * min(passes, 4),
+                self.table, orders, self._turns, self._work, passes, nets, places,
+            )  # fmt: skip
+            self.offer(orders[0])
+            if passes > 50 or nets[0] == before:
+                return
+            yield

@@ -4,80 +4,120 @@ import numpy as np
 
 from rankgauge.core.arrays import Ints
 from rankgauge.core.jit import kernel
+from rankgauge.methods.mvr.margins import bands
+
+# The rows of a workspace, each with a column for every item.
+_PASSED, _LEAST, _WHERE, _OWN = range(4)
 
 
 @kernel()
-def _screen(margins: Ints, order: Ints, work: Ints) -> None:
-    """Leave in `work[1]` the cost of each item's best place, and in `work[2]` that of its own.
+def _screen(table: Ints, order: Ints, work: Ints) -> None:
+    """Note the cost of each item's own place and of its best one, and roughly where that is.
 
     The cost of a place is the sum of the item's margins over those ahead of it. All items are
     carried down the order together, four places at a time, which the processor does in vectors.
     """
     size = len(order)
-    passed, least = work[0], work[1]
-    for item in range(size):
-        passed[item] = least[item] = 0
+    for item in range(table.shape[1]):
+        work[_PASSED, item] = work[_LEAST, item] = work[_WHERE, item] = 0
+    passed, least, where = work[_PASSED], work[_LEAST], work[_WHERE]
     for place in range(0, size, 4):
         # The table ends in a row of zeros, which stands in for places past the last.
         a = order[place]
         b = order[place + 1] if place + 1 < size else size
         c = order[place + 2] if place + 2 < size else size
         d = order[place + 3] if place + 3 < size else size
-        work[2, a] = passed[a]
-        work[2, b] = passed[b] - margins[a, b]
-        work[2, c] = passed[c] - margins[a, c] - margins[b, c]
-        work[2, d] = passed[d] - margins[a, d] - margins[b, d] - margins[c, d]
-        for item in range(margins.shape[1]):
-            first = np.int32(passed[item] - margins[a, item])
-            second = np.int32(first - margins[b, item])
-            third = np.int32(second - margins[c, item])
-            fourth = np.int32(third - margins[d, item])
-            passed[item] = fourth
-            least[item] = min(least[item], first, second, third, fourth)
+        work[_OWN, a] = passed[a]
+        work[_OWN, b] = passed[b] - table[a, b]
+        work[_OWN, c] = passed[c] - table[a, c] - table[b, c]
+        work[_OWN, d] = passed[d] - table[a, d] - table[b, d] - table[c, d]
+        for item in range(table.shape[1]):
+            first = np.int32(passed[item] - table[a, item])
+            second = np.int32(first - table[b, item])
+            third = np.int32(second - table[c, item])
+            passed[item] = fourth = np.int32(third - table[d, item])
+            low, old, hint = min(min(first, second), min(third, fourth)), least[item], where[item]
+            where[item] = np.int32(place) if low < old else hint
+            least[item] = min(old, low)
 
 
 @kernel()
-def descend(margins: Ints, order: Ints, work: Ints, passes: int) -> int:
-    """Move items until none gains by it, or for this many passes. Returns the gain."""
-    size, gain = len(order), 0
+def _descend(table: Ints, order: Ints, turns: Ints, work: Ints, passes: int) -> int:
+    """Move items, in these turns, until none gains by it or the passes are used up.
+
+    Returns the margins that the order then overrules, less those that it keeps.
+    """
+    size, net, one = len(order), 0, np.uint64(1)
     for _ in range(passes):
-        _screen(margins, order, work)
-        before = gain
-        for item in range(size):
-            if work[1, item] == work[2, item]:
+        _screen(table, order, work)
+        net = gain = 0
+        for item in turns:
+            net += int(work[_OWN, item])
+            if work[_LEAST, item] == work[_OWN, item]:
                 continue
-            row = margins[item]
-            passed = least = own = source = target = 0
+            source = 0
             for place in range(size):
-                other = np.uint32(order[place])
-                if other == item:
-                    own, source = passed, place
-                passed += int(row[other])
-                if passed < least:
-                    least, target = passed, place + 1
-            if least < own:
-                gain += own - least
-                target -= int(target > source)
-                for place in range(source, target):
-                    order[place] = order[place + 1]
-                for place in range(source, target, -1):
-                    order[place] = order[place - 1]
-                order[target] = item
-        if gain == before:
+                source += place * (order[place] == item)
+            # A key holds a change of cost and, in its low bits, the length of the move. Earlier
+            # moves may have shifted the best place, so the scan runs a little past the hint.
+            # Unsigned indices spare the loops a check for negative ones.
+            hint, key, best = int(work[_WHERE, item]), 0, 0
+            for step in range(source - max(hint - 4, 0)):
+                other = np.uint32(order[np.uint64(source - step - 1)])
+                key += 1 - np.int64(table[item, other]) * 65536
+                best = min(best, key)
+            best_upward, key = best, 0
+            for place in range(np.uint64(source + 1), np.uint64(min(hint + 8, size))):
+                key += 1 + np.int64(table[item, np.uint32(order[place])]) * 65536
+                best = min(best, key)
+            gain -= best >> 16
+            length = best & 65535
+            if best == best_upward:
+                for step in range(length):
+                    at = np.uint64(source - step)
+                    order[at] = order[at - one]
+                order[source - length] = item
+            else:
+                for step in range(length):
+                    at = np.uint64(source + step)
+                    order[at] = order[at + one]
+                order[source + length] = item
+        if gain == 0:
             break
-    return gain
+        net -= 2 * gain
+    return net
 
 
-def padded(margins: Ints) -> Ints:
-    """The table as the kernels take it: 32 bits, scaled down if need be, with a rim of zeros."""
+@kernel()
+def descend(
+    table: Ints, orders: Ints, turns: Ints, work: Ints, passes: int, nets: Ints, places: Ints
+) -> None:
+    """Improve each row of `orders`, and note its net cost and the place of each item."""
+    for row in range(len(orders)):
+        nets[row] = _descend(table, orders[row], turns, work, passes)
+        for place in range(len(turns)):
+            places[row, orders[row, place]] = place
+
+
+def padded(margins: Ints) -> tuple[Ints, int]:
+    """The table that the kernels take, with a rim of zeros, and what one of its units is worth.
+
+    Margins are rounded towards zero where their sums would not fit in 32 bits.
+    """
     size = len(margins)
     table = np.zeros((size + 1, size // 16 * 16 + 16), np.int32)
-    largest = float(margins.max())
-    if largest * size >= 2**31:
-        largest = max(float(np.abs(row).sum()) for row in margins) / size
-    table[:size, :size] = margins if largest * size < 2**31 else margins * (2**30 / largest / size)
-    return table
+    worth = 1
+    if int(margins.max()) * size >= 2**31:
+        worth += max(int(np.abs(margins[rows]).sum(1).max()) for rows in bands(size)) >> 31
+    for rows in bands(size):
+        table[:size, :size][rows] = margins[rows] if worth == 1 else margins[rows] / worth
+    return table, worth
 
 
 def workspace(table: Ints) -> Ints:
-    return np.zeros((3, table.shape[1]), np.int32)
+    return np.zeros((4, table.shape[1]), np.int32)
+
+
+def passes_at_once(size: int) -> int:
+    """How many passes one call may make, and still return soon enough for Ctrl-C."""
+    return max(3 * 10**8 // size**2, 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints, Seed, whole
+from rankgauge.core.pairs import PairCounts
 from rankgauge.core.source import Source
 from rankgauge.methods.method import Scores, method
 from rankgauge.methods.mvr.solver import (
@@ -22,12 +23,12 @@ _TIE_NOTE = (
 )
 
 
-def _tables(data: Source, components: list[Ints]) -> Iterator[Floats]:
+def _tables(pairs: PairCounts, components: list[Ints]) -> Iterator[Floats]:
     """The wins within each component. Small components are fetched together, which is quicker."""
     start = 0
     while start < len(components):
         batch = components[start : start + max(_ITEMS_AT_ONCE // len(components[start]), 1)]
-        wins, at = data.pairs.wins(np.concatenate(batch)), 0
+        wins, at = pairs.wins(np.concatenate(batch)), 0
         for members in batch:
             part = slice(at, at := at + len(members))
             yield np.ascontiguousarray(wins[part, part])
@@ -51,13 +52,13 @@ def mvr(data: Source, *, time_limit: float = DEFAULT_TIME_LIMIT, rng: Seed = 0) 
     An item's score is the number of items after it in its component. At `time_limit` seconds, or
     on Ctrl-C, the result is the best order so far, with a `lower_bound` on the violations.
     """
-    clock = started_clock(time_limit)
     ends = np.bincount(data.components, minlength=1).cumsum()
     components = np.split(data.components.argsort(kind="stable"), ends)[1:-1]
     require_room([len(members) for members in components])
+    pairs, clock = data.pairs, started_clock(time_limit)
     problems = [
         Problem(wins, clock, [repr(data.items[item]) for item in members.tolist()])
-        for members, wins in zip(components, _tables(data, components), strict=True)
+        for members, wins in zip(components, _tables(pairs, components), strict=True)
     ]
     solutions = solve_all(problems, clock, rng)
     scores = np.zeros(len(data.items))

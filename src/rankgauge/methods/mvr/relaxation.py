@@ -6,47 +6,54 @@ above j. In every order, x_ij + x_jk - x_ik is 0 or 1. A triple that breaks this
 
 import copy
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from rankgauge.core.arrays import Bools, Floats, Ints
 from rankgauge.core.jit import kernel
 from rankgauge.methods.mvr.clock import Clock
-from rankgauge.methods.mvr.margins import among
 
 #: Margins are scaled up to this many bits in all, so that prices lose little as whole numbers.
 _BITS = 54
-_OVERSHOOT = 1.5
+_STEP = 4.0
+_SWEEPS = 8
+_TRIPLES_PER_ARC = 3
+_MOST_TRIPLES = 2_000_000
 _NO_NAN = {"nnan", "nsz"}
 
 
 @kernel(fastmath=_NO_NAN)
-def _ascend(
-    triples: Ints, prices: Floats, pulls: Floats, shares: Floats, steps: Floats, sweeps: int, inner: int, over: float
-) -> None:  # fmt: skip
+def _ascend(triples: Ints, prices: Floats, pulls: Floats, shares: Floats, steps: Floats) -> None:
     """Set each price in turn so that its triple holds, then move the shares to where they pull.
 
     A pair's pull is its share plus its step times its margin net of prices.
     """
-    for _ in range(sweeps):
-        for _ in range(inner):
-            for at in range(len(prices)):
-                a, b, c = triples[at, 0], triples[at, 1], triples[at, 2]
-                rate = over / (steps[a] + steps[b] + steps[c] + 1e-30)
-                ij, jk, ik = pulls[a], pulls[b], pulls[c]
-                level = min(max(ij, 0.0), 1.0) + min(max(jk, 0.0), 1.0) - min(max(ik, 0.0), 1.0)
-                wanted = prices[at] + rate * level
-                price = max(wanted - rate, 0.0) + min(wanted, 0.0)
-                change = price - prices[at]
-                prices[at] = price
-                pulls[a] = ij - change * steps[a]
-                pulls[b] = jk - change * steps[b]
-                pulls[c] = ik + change * steps[c]
+    for _ in range(_SWEEPS):
+        for at in range(len(prices)):
+            a, b, c = triples[at, 0], triples[at, 1], triples[at, 2]
+            rate = 1 / (steps[a] + steps[b] + steps[c] + 1e-30)
+            ij, jk, ik = pulls[a], pulls[b], pulls[c]
+            level = min(max(ij, 0.0), 1.0) + min(max(jk, 0.0), 1.0) - min(max(ik, 0.0), 1.0)
+            wanted = prices[at] + rate * level
+            price = max(wanted - rate, 0.0) + min(wanted, 0.0)
+            change = price - prices[at]
+            prices[at] = price
+            pulls[a] = ij - change * steps[a]
+            pulls[b] = jk - change * steps[b]
+            pulls[c] = ik + change * steps[c]
         for pair in range(len(pulls)):
             share = min(max(pulls[pair], 0.0), 1.0)
             pulls[pair] += share - shares[pair]
             shares[pair] = share
+
+
+@kernel()
+def _fill_square(shares: Floats, square: Floats) -> None:
+    for j in range(len(square)):
+        for i in range(j):
+            share = shares[np.uint64(j * (j - 1) // 2 + i)]
+            square[i, j], square[j, i] = share, 1 - share
 
 
 @kernel()
@@ -74,7 +81,7 @@ def _certify(
 
 @kernel(fastmath=_NO_NAN)
 def _renew(
-    triples: Ints, prices: Floats, count: int, square: Floats, listed: Bools, turn: int, most: int, tol: float
+    triples: Ints, prices: Floats, count: int, square: Floats, listed: Bools, turn: int, slack: float
 ) -> int:  # fmt: skip
     """Drop the triples with no price, add some that the shares break, and return how many remain.
 
@@ -90,14 +97,14 @@ def _renew(
             kept += 1
     for i in range(size):
         for j in range(i + 1, size):
-            least = square[i, j] + tol
+            least = np.float32(square[i, j] + slack)
             if least >= 1:
                 continue
             broken = 0
             for k in range(size):
                 broken += int(square[i, k] - square[j, k] > least)
             k, added = (turn * 7919 + i * 31 + j * 17) % size, 0
-            while broken and added < most and kept < len(prices):
+            while broken and added < _TRIPLES_PER_ARC and kept < len(prices):
                 k = k + 1 if k + 1 < size else 0
                 if square[i, k] - square[j, k] > least:
                     broken -= 1
@@ -119,84 +126,98 @@ def _renew(
     return kept
 
 
-@lru_cache(maxsize=4)
-def _lower_half(size: int) -> Bools:
-    return np.tri(size, k=-1, dtype=np.bool_)
-
-
-T = dict(alpha=0.3, beta=1.0, power=1.0, inner=1, over=1.5, most=2, tol=0.01, sweeps=10)
+@lru_cache(maxsize=64)
+def _pairs(size: int) -> tuple[Ints, Ints]:
+    """The later and the earlier item of each pair."""
+    later, earlier = np.nonzero(np.tri(size, k=-1, dtype=np.bool_))
+    return later, earlier
 
 
 class Relaxation:
     """Shares and prices for the orders that keep some pairs fixed. Items are numbered by place."""
 
     def __init__(self, margins: Ints, order: Ints, total: int, clock: Clock) -> None:
-        self.items, self.clock, size = order, clock, len(order)
-        self.half = _lower_half(size)
-        self.shift = max(_BITS - total.bit_length(), 0)
-        self.margins = -among(margins, order)[self.half] << self.shift
-        self.net = self.margins.copy()
-        sizes = np.abs(self.margins).astype(np.float64)
+        self._items, self._clock, size = order, clock, len(order)
+        self._later, self._earlier = (_pairs if size <= 200 else _pairs.__wrapped__)(size)
+        self._shift = max(_BITS - total.bit_length(), 0)
+        self._margins = margins[order[self._earlier], order[self._later]] << self._shift
+        # Margins differ by many powers of ten, so each pair moves in steps of its own size.
+        sizes = np.abs(self._margins).astype(np.float64)
         present = sizes[sizes > 0]
-        typical = np.partition(present, len(present) // 2)[len(present) // 2]
-        self.steps = 1 / (T["alpha"] * typical * (sizes / typical + T["beta"]) ** T["power"])
-        self.shares = np.ones(len(sizes))
-        self.pulls = self.shares + self.steps * self.margins
-        self.triples, self.prices = np.empty((0, 4), np.uint32), np.empty(0)
+        self._steps = _STEP / (sizes + np.partition(present, len(present) // 2)[len(present) // 2])
+        self._shares = np.ones(len(sizes))
+        self._pulls = self._shares + self._steps * self._margins
+        self._triples: Ints = np.empty((0, 4), np.uint32)
+        self._prices: Floats = np.empty(0)
+        self._above = np.eye(size, dtype=np.bool_)
+        self._rounds = 0
+        # Scratch space, which the nodes of one search share.
+        self._net = np.empty_like(self._margins)
         self._listed = np.zeros(1 << min((size**3 // 6).bit_length(), 24), np.bool_)
-        self._square = np.full((size, size), 0.5, np.float32)
-        self.rounds = 0
+        self._square: Any = np.full((size, size), 0.5, np.float32)
+        #: No order that keeps the fixed pairs costs less.
+        self.bound = 0
 
-    def square(self) -> Floats:
-        """How far each item is above each other."""
-        self._square.T[self.half] = self.shares
-        self._square[self.half] = 1 - self.shares
-        return self._square
+    @property
+    def settled(self) -> bool:
+        """Whether every pair is fixed, which leaves one order."""
+        return not self._steps.any()
 
-    def tighten(self, sweeps: int) -> int:
-        """Look for broken triples, adjust the prices, and return the bound that they prove."""
-        run, count, size = self.clock.run, len(self.prices), len(self.items)
-        room = count + T["most"] * len(self.shares)
+    def tighten(self, slack: float) -> int:
+        """List triples broken by more than `slack`, adjust the prices, and return their bound."""
+        run, count, pairs = self._clock.run, len(self._prices), len(self._shares)
+        room = min(count + _TRIPLES_PER_ARC * pairs, _MOST_TRIPLES)
         triples, prices = np.empty((room, 4), np.uint32), np.empty(room)
-        triples[:count], prices[:count] = self.triples, self.prices
-        self.rounds += 1
+        triples[:count], prices[:count] = self._triples, self._prices
+        self._rounds += 1
         count = run(
-            _renew,
-            size**3 / 8,
-            triples,
-            prices,
-            count,
-            self.square(),
-            self._listed,
-            self.rounds,
-            T["most"],
-            T["tol"],
-        )
-        self.triples, self.prices = pool = triples[:count], prices[:count]
-        work = count + len(self.shares)
+            _renew, pairs * len(self._items) / 4,
+            triples, prices, count, self._spread(), self._listed, self._rounds, slack,
+        )  # fmt: skip
+        self._triples, self._prices = triples, prices = triples[:count], prices[:count]
         run(
-            _ascend,
-            4 * sweeps * work,
-            *pool,
-            self.pulls,
-            self.shares,
-            self.steps,
-            sweeps,
-            T["inner"],
-            T["over"],
-        )
-        bound = run(_certify, 2 * work, *pool, self.margins, self.shares, self.steps, self.net)
-        return -(-int(bound) >> self.shift)
+            _ascend, _SWEEPS * (8 * count + 2 * pairs),
+            triples, prices, self._pulls, self._shares, self._steps,
+        )  # fmt: skip
+        scaled = run(
+            _certify, 3 * count + 2 * pairs,
+            triples, prices, self._margins, self._shares, self._steps, self._net,
+        )  # fmt: skip
+        bound = -(-int(scaled) >> self._shift)
+        self.bound = max(self.bound, bound)
+        return bound
 
     def rounded(self) -> Ints:
         """The order that the shares suggest."""
-        return self.items[np.argsort(-self.square().sum(1), kind="stable")]
+        return self._items[np.argsort(-self._spread().sum(1), kind="stable")]
 
-    def fixing(self, above: Bools) -> Self:
-        """A copy in which each item is held above those marked in its row."""
+    def pair_in_doubt(self) -> tuple[int, int]:
+        """The pair to branch on, likelier upper item first.
+
+        Splitting gains most where a share is far from whole, dear triples rest on it, and the
+        same holds for the other pairs of its two items.
+        """
+        shares, later, earlier = self._shares, self._later, self._earlier
+        load = np.bincount(self._triples[:, :3].ravel(), abs(self._prices).repeat(3), len(shares))
+        doubt, size = shares * (1 - shares) * load, len(self._items)
+        by_item = np.sqrt(np.bincount(later, doubt, size) + np.bincount(earlier, doubt, size))
+        merit = doubt * by_item[later] * by_item[earlier] + load + 1
+        pair = np.argmax(merit * (self._steps > 0))
+        i, j = int(earlier[pair]), int(later[pair])
+        return (i, j) if shares[pair] > 0.5 else (j, i)
+
+    def holding(self, upper: int, lower: int) -> Self:
+        """A copy that also keeps one item above another, with all that follows from it."""
         child = copy.copy(self)
-        first, fixed = above.T[self.half], (above | above.T)[self.half]
-        child.steps = np.where(fixed, 0.0, self.steps)
-        child.shares = np.where(fixed, first, self.shares)
-        child.pulls = np.where(fixed, first, self.pulls)
+        child._above = self._above | self._above[:, upper, None] & self._above[lower]
+        first = child._above[self._earlier, self._later]
+        fixed = first | child._above[self._later, self._earlier]
+        child._steps = np.where(fixed, 0.0, self._steps)
+        child._shares = np.where(fixed, first, self._shares)
+        child._pulls = np.where(fixed, first, self._pulls)
         return child
+
+    def _spread(self) -> Any:
+        """How far each item is above each other."""
+        self._clock.run(_fill_square, len(self._shares), self._shares, self._square)
+        return self._square

@@ -17,6 +17,7 @@ from rankgauge.methods.mvr.ties import has_free_move, precedence, settled
 
 DEFAULT_TIME_LIMIT = 5.0
 _BYTES_PER_CELL = 40
+_RIVALS_SOUGHT_UP_TO = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,20 @@ class Solution:
     equally_good_orders: bool
     #: Whether Ctrl-C ended the search.
     interrupted: bool
+
+
+def _has_rival(block: Block) -> bool:
+    """Whether another order ties with the proved best one. For a small block this is decisive."""
+    if block.shared_cost == block.cost or block.size > _RIVALS_SOUGHT_UP_TO:
+        return block.shared_cost == block.cost
+    # Any other order reverses two neighbours. A bonus for that is too small to outweigh a margin.
+    margins = block.margins // block.divisor * block.size
+    margins[block.order[:-1], block.order[1:]] -= 1
+    margins[block.order[1:], block.order[:-1]] += 1
+    contest = Block(margins, block.grain == block.divisor, block.clock)
+    search([contest], block.clock, 0)
+    block.offer(contest.order)
+    return block.shared_cost == block.cost
 
 
 class Problem:
@@ -65,15 +80,18 @@ class Problem:
         blocks = self.blocks.values()
         optimal = all(block.proved for block in blocks)
         tied = has_free_move(self.margins, order) or (
-            optimal and (self._blocks_can_swap() or any(b.shared_cost == b.cost for b in blocks))
+            optimal
+            and not interrupted
+            and (self._blocks_can_swap() or any(map(_has_rival, blocks)))
         )
         violations = self._violations(self.items[order])
         bound = violations
         if not optimal:
-            bound = self._violations(self.items[found]) if order is not found else violations
-            bound -= self.unit * sum(block.cost - block.bound for block in blocks)
             # Rounding moved each margin by at most half a unit.
-            bound -= 0 if self.exact else self.unit * len(order) ** 2
+            rounding = 0 if self.exact else len(order) ** 2
+            least = max(sum(block.bound for block in blocks) - rounding, 0)
+            bound = violations if order is found else self._violations(self.items[found])
+            bound -= self.unit * (sum(block.cost for block in blocks) - least)
         return Solution(
             self.items[order], whole(violations), whole(min(bound, violations)),
             optimal or bound >= violations, tied, interrupted,
@@ -110,12 +128,13 @@ def require_room(sizes: Sequence[int]) -> None:
 
 
 def solve_all(problems: Sequence[Problem], clock: Clock, rng: Seed) -> list[Solution]:
-    interrupted = False
+    # Putting the answer together takes about half as long as taking the tables apart did.
+    clock.limit -= clock.spent / 2
     try:
         search([block for problem in problems for block in problem.blocks.values()], clock, rng)
+        return [problem.solution(interrupted=False) for problem in problems]
     except KeyboardInterrupt:
-        interrupted = True
-    return [problem.solution(interrupted) for problem in problems]
+        return [problem.solution(interrupted=True) for problem in problems]
 
 
 def solve(wins: ArrayLike, *, time_limit: float = DEFAULT_TIME_LIMIT, rng: Seed = 0) -> Solution:

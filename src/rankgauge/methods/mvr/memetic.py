@@ -1,0 +1,147 @@
+"""A population of local optima that are crossed with each other.
+
+Survivors must keep a distance from one another, which shrinks to nothing as the run ends, so that
+the search settles only at the last (Lugo, Segura and Miranda, doi:10.1007/s12293-022-00378-5).
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from rankgauge.core.arrays import Ints
+from rankgauge.core.executor import SERIAL, Executor
+from rankgauge.core.jit import kernel
+from rankgauge.methods.mvr.block import Block
+from rankgauge.methods.mvr.insertion import descend, passes_at_once, workspace
+
+#: The distance kept at the start, as a share of the founders' mean distance.
+_SPACING = 0.6
+_SHARE_OF_STRETCHES = 0.25
+#: A founder has each item within about this many places of where the best order has it.
+_SCATTER = 1000
+_CELLS_AT_ONCE = 3 * 10**7
+
+
+@kernel()
+def _cross(orders: Ints, places: Ints, draws: Ints, children: Ints, marks: Ints) -> None:
+    """Make a child for each row of draws: two parents, the ends of a stretch, and random bits.
+
+    With a stretch, its items are put in the father's order. Without, every item keeps its place
+    in one parent or the other: the cycle crossover of Oliver, Smith and Holland (1987).
+    """
+    size = orders.shape[1]
+    for child in range(len(draws)):
+        mother, father, start = draws[child, 0], draws[child, 1], draws[child, 2]
+        stop, bits = draws[child, 3], draws[child, 4]
+        for place in range(size):
+            children[child, place] = orders[mother, place]
+            marks[place] = 0
+        if start < stop:
+            at = start
+            for place in range(size):
+                if start <= places[mother, orders[father, place]] < stop:
+                    children[child, at] = orders[father, place]
+                    at += 1
+            continue
+        for place in range(size):
+            parent, at = father if bits >> place % 61 & 1 else mother, place
+            while not marks[at]:
+                marks[at] = 1
+                children[child, at] = orders[parent, at]
+                at = places[mother, orders[father, at]]
+
+
+@kernel()
+def _select(places: Ints, nets: Ints, spacing: int, nearest: Ints, chosen: Ints) -> None:
+    """Choose the best of those far enough from all chosen so far, or else the farthest."""
+    for turn in range(len(chosen)):
+        best = 0
+        for row in range(len(nets)):
+            if nearest[best] > spacing:
+                if nearest[row] > spacing and nets[row] < nets[best]:
+                    best = row
+            elif nearest[row] > nearest[best]:
+                best = row
+        chosen[turn], nearest[best] = best, -1
+        for row in range(len(nets)):
+            if nearest[row] > 0:
+                distance = np.int32(0)
+                for item in range(places.shape[1]):
+                    apart = np.int32(places[row, item] - places[best, item])
+                    distance = np.int32(distance + max(apart, np.int32(-apart)))
+                nearest[row] = min(nearest[row], distance)
+
+
+class Population:
+    """Parents in the first half of each array, and their children in the second."""
+
+    def __init__(
+        self, block: Block, children: float, rng: np.random.Generator, executor: Executor = SERIAL,
+        workers: int = 1,
+    ) -> None:  # fmt: skip
+        """Size the population for a run that will make about this many children in all."""
+        self.block, self.rng, self.executor = block, rng, executor
+        self.count = count = int(min(max(children**0.5 / 5, 2), 300))
+        self.orders, self.places = np.zeros((2, 2 * count, block.size), np.int32)
+        self.nets = np.zeros(2 * count, np.int64)
+        self.workers = workers
+        self._batch = max(min(-(-count // workers), _CELLS_AT_ONCE // block.size**2), 1)
+        self._least = 2**62
+
+    def evolve(self, progress: Callable[[int], float]) -> Iterator[None]:
+        """Breed until `progress`, given the children so far, reaches 1. Pauses often."""
+        count, size = self.count, self.block.size
+        scattered = np.arange(size) + _SCATTER * self.rng.random((count, size))
+        self.orders[count:] = self.block.order[scattered.argsort(1)]
+        if size > _SCATTER:
+            self.orders[count] = self.block.order
+        yield from self._improve_children()
+        self._keep(np.arange(count, 2 * count))
+        spacing = _SPACING * np.abs(np.diff(self.places[:count], axis=0)).sum() / (count - 1)
+        made, chosen = count, np.empty(count, np.int64)
+        while (done := progress(made)) < 1:
+            self._make_children()
+            yield from self._improve_children()
+            made += count
+            self.block.clock.run(
+                _select, 2 * count**2 * size, self.places, self.nets,
+                int(spacing * (1 - done)), np.full(2 * count, 2**62), chosen,
+            )  # fmt: skip
+            self._keep(chosen)
+
+    def _keep(self, rows: Ints) -> None:
+        for array in self.orders, self.places, self.nets:
+            array[: self.count] = array[rows]
+
+    def _make_children(self) -> None:
+        count, size = self.count, self.block.size
+        draws = self.rng.integers(2**62, size=(count, 5))
+        draws[:, 0] = np.arange(count)
+        draws[:, 1] = (draws[:, 0] + 1 + draws[:, 1] % (count - 1)) % count
+        middle, reach = draws[:, 2] % size, size // 12 + draws[:, 3] % (size // 4 + 1)
+        reach *= self.rng.random(count) < _SHARE_OF_STRETCHES
+        draws[:, 2], draws[:, 3] = np.maximum(middle - reach, 0), middle + reach
+        self.block.clock.run(
+            _cross, 2 * count * size,
+            self.orders, self.places, draws, self.orders[count:], np.empty(size, np.int32),
+        )  # fmt: skip
+
+    def _improve_children(self) -> Iterator[None]:
+        block, turns = self.block, self.rng.permutation(self.block.size).astype(np.int32)
+
+        def improve(start: int) -> None:
+            rows = slice(start, start + self._batch)
+            block.clock.run(
+                descend, 6 * self._batch * block.size**2, block.table, self.orders[rows], turns,
+                workspace(block.table), passes_at_once(block.size), self.nets[rows], self.places[rows],
+            )  # fmt: skip
+
+        starts = range(self.count, 2 * self.count, self._batch)
+        for at in range(0, len(starts), self.workers):
+            batches = starts[at : at + self.workers]
+            list(self.executor.map(improve, batches))
+            best = batches[0] + self.nets[batches[0] : batches[-1] + self._batch].argmin()
+            if self.nets[best] < self._least:
+                self._least = self.nets[best]
+                block.offer(self.orders[best])
+            yield
