@@ -18,11 +18,10 @@ def show(result: "Result", as_json: bool) -> None:
     if as_json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
-        from rankgauge.reporting.terminal import Screen, draw
+        from rankgauge.reporting.forms import as_text
 
-        screen = Screen(colour=_is_terminal(sys.stdout) and not os.environ.get("NO_COLOR"))
-        draw(result, screen)
-        _print(str(screen), sys.stdout)
+        colour = _is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
+        _print(as_text(result, colour), sys.stdout)
     sys.stdout.flush()
     for sentence in getattr(result, "notes", ()):
         note(sentence)
