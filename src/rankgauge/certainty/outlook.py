@@ -92,20 +92,18 @@ def look_ahead(
     target = _default_target(now) if target_tau is None else checked_target(target_tau)
     # The curves go on past the target, so that they show what more would bring.
     beyond = 1 - 0.75 * (1 - max(target, now))
-    same = same_curve(belief, rankings, beyond)
     all_items = length == len(items)
     sets: tuple[tuple[Item, ...], ...] = ()
     if all_items and data.tally.entries == data.tally.rows * length:
-        planned = same
+        planned = same = same_curve(belief, data.tally, beyond)
     else:
         planned = planned_curve(belief.copy(), length, rankings, beyond)
+        same = same_curve(belief, data.tally, beyond, planned.added[-1])
         chooser = Chooser(belief, length)
         chosen = (chooser.choose() for _ in range(FIRST_SETS * (not all_items)))
         sets = tuple(tuple(items[i] for i in random.permutation(one)) for one in chosen)
-    end = min(planned.needed(beyond) or planned.added[-1], planned.added[-1])
+    end = planned.needed(beyond) or planned.added[-1]
     added = np.unique(np.linspace(0, end, CURVE_POINTS).round().astype(int)).tolist()
-    if same.added[-1] < end:
-        same.extend(end, belief.tau_with_more(end / rankings))
     needs = planned.needed(target), same.needed(target)
     return Outlook(
         now,

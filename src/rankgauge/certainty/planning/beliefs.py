@@ -7,9 +7,9 @@ of a dead heat now, times the standard error that the gap will have. Planning lo
 import copy
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -44,6 +44,7 @@ class Menu:
 
 
 class Belief(ABC):
+    joint: ClassVar[bool]
     pairs: Pairs
     _precision: Floats
 
@@ -69,8 +70,11 @@ class Belief(ABC):
         """The expected tau after the rankings that were added."""
 
     @abstractmethod
-    def tau_with_more(self, times: float) -> float:
-        """The expected tau if instead the data grew by this many times its size, in kind."""
+    def growing(self, arrivals: Floats) -> Callable[[float], float]:
+        """The expected tau if instead the data grew, in kind, by some times its size.
+
+        Each time, items that are apart only by chance gain the precision `arrivals` as well.
+        """
 
     def _links(self, items: Ints) -> Floats:
         first, second = np.triu_indices(len(items), 1)
@@ -92,8 +96,15 @@ def _of_gaps(matrix: Floats) -> Floats:
     return np.maximum(own[:, None] + own - 2 * matrix, 0)
 
 
+def _inverse(precision: Floats) -> Floats:
+    """The covariance with the common level pinned: no gap depends on it, and it costs digits."""
+    return np.asarray(np.linalg.inv(precision + precision.trace() / precision.size), np.float64)
+
+
 class JointBelief(Belief):
     """Keeps the whole covariance, and so sees weak bridges between groups of items."""
+
+    joint = True
 
     def __init__(self, posterior: Posterior, top: int | None, rng: np.random.Generator) -> None:
         super().__init__(posterior, top, rng)
@@ -104,7 +115,7 @@ class JointBelief(Belief):
         gaps = posterior.mean[first] - posterior.mean[second]
         pairs = self.pairs = Pairs(first, second, shares, gaps, self._variances()[self._upper])
         # Where every pair is all but certain, the least certain still get the attention.
-        logs = np.log(shares + 1e-300) - np.log(pairs.variances) / 2 - pairs.distances / TEMPER
+        logs = np.log(shares + 1e-300) - np.log(pairs.variances) / 2 - pairs.distances
         self._density = np.zeros((self.size, self.size))
         self._density[self._upper] = np.exp(logs - logs.max())
         self._density += self._density.T
@@ -112,9 +123,7 @@ class JointBelief(Belief):
 
     def _variances(self) -> Floats:
         if self._stale:
-            # The common level, which no gap depends on, is pinned to keep the inverse accurate.
-            pin = self._precision.diagonal().mean() / self.size
-            self._covariance, self._stale = np.linalg.inv(self._precision + pin), False
+            self._covariance, self._stale = _inverse(self._precision), False
         return _of_gaps(self._covariance)
 
     def menu(self, length: int, priority: Ints) -> Menu:
@@ -132,22 +141,20 @@ class JointBelief(Belief):
     def tau(self) -> float:
         return self.pairs.tau(self._variances()[self._upper])
 
-    @cached_property
-    def _axes(self) -> tuple[Floats, Floats]:
-        values, axes = np.linalg.eigh(self.posterior.evidence)
-        return values * (values > 1e-12 * values[-1]), axes - axes.mean(axis=0)
-
-    def tau_with_more(self, times: float) -> float:
-        values, axes = self._axes
-        covariance = axes / (values * (1 + times) + self.posterior.prior_width**-2) @ axes.T
-        return self.pairs.tau(_of_gaps(covariance)[self._upper])
-
-
-TEMPER = 1.0
+    def growing(self, arrivals: Floats) -> Callable[[float], float]:
+        posterior = self.posterior
+        partners = self._all_links * posterior.evidence.diagonal() * (posterior.components == 1)
+        links = partners * (arrivals / np.maximum(partners.sum(axis=1), 1e-300))[:, None]
+        growth = posterior.evidence + laplacian(links + links.T)
+        return lambda times: self.pairs.tau(
+            _of_gaps(_inverse(posterior.precision + times * growth))[self._upper]
+        )
 
 
 class SeparateBelief(Belief):
     """Keeps one precision for each item, so that nothing grows with the square of the items."""
+
+    joint = False
 
     def __init__(self, posterior: Posterior, top: int | None, rng: np.random.Generator) -> None:
         super().__init__(posterior, top, rng)
@@ -218,10 +225,14 @@ class SeparateBelief(Belief):
         joins = self._added / max(self.posterior.components.max(), 1)
         return self._tau(1 / self._precision, self._apart / (1 + joins))
 
-    def tau_with_more(self, times: float) -> float:
-        evidence = np.maximum(self._start - self.posterior.prior_width**-2, 0)
-        evidence = np.minimum(evidence, self.posterior.evidence.diagonal())
-        return self._tau(1 / (self._start + times * evidence), self._apart)
+    def growing(self, arrivals: Floats) -> Callable[[float], float]:
+        posterior, pairs = self.posterior, self.pairs
+        evidence = np.maximum(self._start - posterior.prior_width**-2, 0)
+        growth = np.minimum(evidence, posterior.evidence.diagonal()) + arrivals
+        joins = (arrivals[pairs.first] + arrivals[pairs.second]) * self._apart
+        return lambda times: self._tau(
+            1 / (self._start + times * growth), self._apart / (1 + times * joins)
+        )
 
     def _tau(self, variance: Floats, apart: Floats) -> float:
         return self.pairs.tau(variance[self.pairs.first] + variance[self.pairs.second] + apart)

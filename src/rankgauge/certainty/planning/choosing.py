@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from rankgauge.certainty.planning.beliefs import Belief, Menu
+from rankgauge.certainty.planning.beliefs import SHORTLIST, Belief, Menu
 from rankgauge.core.arrays import Bools, Ints
 
 #: The gains are worked out afresh once the sets chosen from them have removed this much error.
 STALE_GAIN = 0.05
-#: Priorities add up. Any allowed item has the first; an urgent join outranks even a fresh item.
-_ALLOWED, _JOINING, _FRESH, _URGENT = 1, 2, 4, 8
-WORTH = 1
-PASSES = 1
+#: Priorities add up. A join that cannot wait for a later ranker outranks even a fresh item.
+_BARRED, _JOINING, _FRESH, _URGENT = -8, 1, 2, 4
 
 
 class Chooser:
@@ -38,15 +36,11 @@ class Chooser:
 
         For a forecast, one set may stand for several `repeats`.
         """
-        joining = (
-            _URGENT
-            if sets_left * (self.length - 1) < self.groups_apart + self.length - 1
-            else _JOINING
-        )
-        if self._menu is None or self._is_stale(self._menu, allowed, fresh):
-            self._renew(self._priority(slice(None), allowed, fresh), joining)
-        assert self._menu is not None
+        can_wait = (sets_left - 1) * (self.length - 1) >= self.groups_apart
+        joining = _JOINING if can_wait else _URGENT
         menu = self._menu
+        if menu is None or self._is_stale(menu, allowed, fresh):
+            menu = self._renew(self._priority(slice(None), allowed, fresh), joining)
         picked = self._pick(menu, self._priority(menu.items, allowed, fresh), joining)
         items = menu.items[picked]
         information = self.belief.posterior.information(items) * repeats
@@ -58,91 +52,65 @@ class Chooser:
         self._gained += worth * menu.gains[block].sum() / 2
         self._chosen += self.length
         if self.groups_apart and self.joined[items].any():
-            met = np.unique(self._groups[items[~self.joined[items]]])
-            self.joined[items] = True
-            for group in met[met > 0].tolist():
-                self.joined[self._groups == group] = True
-                self._gained += STALE_GAIN * (len(menu.items) == self.belief.size)
-            self.groups_apart -= len(met)
+            self._join(items)
         return items
+
+    def _join(self, items: Ints) -> None:
+        met = np.unique(self._groups[items[~self.joined[items]]])
+        self.joined[items] = True
+        self.groups_apart -= len(met)
+        for component in met[met > 0].tolist():
+            self.joined[self._groups == component] = True
+            # The gap between two whole groups has narrowed, which fading does not show.
+            self._gained += STALE_GAIN * self.belief.joint
 
     def _priority(self, items: Ints | slice, allowed: Bools | None, fresh: Bools | None) -> Ints:
         if allowed is None or fresh is None:
-            return np.full(len(self._groups[items]), _ALLOWED)
-        return np.where(allowed[items], _ALLOWED + _FRESH * fresh[items], -2 * _URGENT)
+            return np.zeros(len(self._groups[items]), np.int64)
+        return np.where(allowed[items], _FRESH * fresh[items], _BARRED)
 
     def _is_stale(self, menu: Menu, allowed: Bools | None, fresh: Bools | None) -> bool:
-        if len(menu.items) == self.belief.size:
-            return self._gained >= STALE_GAIN or self._chosen >= 2 * len(menu.items)
-        short = any(
-            mask is not None and mask[menu.items].sum() < min(self.length, mask.sum())
+        whole = len(menu.items) == self.belief.size
+        if self._gained >= STALE_GAIN or self._chosen >= len(menu.items) * (2 if whole else 0.5):
+            return True
+        if whole:
+            return False
+        # A shortlist may lack what this ranker needs, or have run out of groups to join.
+        apart = np.unique(self._groups[menu.items[~self.joined[menu.items]]])
+        return len(apart) < min(self.groups_apart, self.length - 1) or any(
+            mask is not None and mask[menu.items].sum() < min(self.length, np.count_nonzero(mask))
             for mask in (allowed, fresh)
         )
-        waiting = min(self.groups_apart, self.length - 1)
-        short |= (
-            waiting > 0
-            and len(np.unique(self._groups[menu.items[~self.joined[menu.items]]])) < waiting
-        )
-        return short or self._gained >= STALE_GAIN or self._chosen >= len(menu.items) / 2
 
-    def _renew(self, priority: Ints, joining: int) -> None:
-        if self.groups_apart:
+    def _renew(self, priority: Ints, joining: int) -> Menu:
+        rng, length = self.belief.rng, self.length
+        if self.groups_apart and not self.belief.joint:
             # A shortlist needs items of separate groups, and some that are joined already.
-            rng, open_to = self.belief.rng, priority > 0
-            apart = rng.permutation(np.flatnonzero(open_to & ~self.joined))
-            apart = apart[np.unique(self._groups[apart], return_index=True)[1]]
-            anchors = rng.permutation(np.flatnonzero(open_to & self.joined))
-            priority[apart[: max(self.length, 100)]] += joining
-            priority[anchors[: self.length // 2 + 10]] += joining
-        menu = self._menu = self.belief.menu(self.length, priority)
+            apart = rng.permutation(np.flatnonzero((priority >= 0) & ~self.joined))
+            apart = apart[np.sort(np.unique(self._groups[apart], return_index=True)[1])]
+            anchors = rng.permutation(np.flatnonzero((priority >= 0) & self.joined))
+            priority[apart[: max(length, SHORTLIST // 2)]] += joining
+            priority[anchors[: SHORTLIST // (2 * length) + 1]] += joining
+        menu = self._menu = self.belief.menu(length, priority)
         self._gained = self._chosen = 0.0
         # A trace of chance settles which of equal items is taken.
-        self._fade = 1 + 1e-6 * self.belief.rng.random(len(menu.items))
-        partners = np.partition(menu.gains, -self.length + 1, axis=1)[:, -self.length + 1 :]
-        self._promise = partners.sum(axis=1)
+        self._fade = 1 + 1e-6 * rng.random(len(menu.items))
+        self._promise = np.partition(menu.gains, 1 - length, axis=1)[:, 1 - length :].sum(axis=1)
+        return menu
 
     def _pick(self, menu: Menu, priority: Ints, joining: int) -> Ints:
-        """Grow a set from the most promising item, then give each member a chance to be replaced."""
-        posterior, length, fade = self.belief.posterior, self.length, self._fade
-        gains, links = np.zeros((2, len(priority)))
-        gain = link = 0.0
-        picked: list[int] = []
-        taken = np.zeros(len(priority), np.int64)
-        if self.groups_apart:
-            groups = np.where(self.joined[menu.items], 0, self._groups[menu.items])
-        for step in range(length * (1 + PASSES * (length < len(priority)))):
-            if step >= length:
-                item = picked.pop(0)
-                gains -= menu.gains[item] * fade[item]
-                links -= menu.links[item]
-                gain, link, taken[item] = gain - gains[item] * fade[item], link - links[item], 0
-            held, rank = len(picked), priority - taken
-            if not held:
-                value = self._promise * fade**2
-            else:
-                value = gain + gains * fade
-                if length > 2 and WORTH:
-                    rivals = (link + links) * (
-                        8 * posterior.scatter * (length - 1) / held / (held + 1)
-                    )
-                    value = value * posterior.pair_worth(rivals)
+        """Start from the most promising item, and keep adding the one that gains most with them."""
+        fade, picked = self._fade, np.empty(self.length, np.int64)
+        values, gains = self._promise * fade, np.zeros(len(priority))
+        groups = np.where(self.joined[menu.items], 0, self._groups[menu.items])
+        # To join groups: an item of a separate one, then a joined item, then further groups.
+        wanted = waiting = groups != 0
+        for held in range(self.length):
+            rank = priority + joining * wanted if self.groups_apart else priority
+            item = picked[held] = np.where(rank == rank.max(), values * fade, -np.inf).argmax()
+            priority[item] = _BARRED
+            values = gains = gains + menu.gains[item] * fade[item]
             if self.groups_apart:
-                present = groups[picked]
-                wanted = (
-                    groups != 0
-                    if not held
-                    else groups == 0
-                    if present.all()
-                    else ~np.isin(groups, present)
-                )
-                rank = rank + joining * wanted
-            item = int(np.where(rank == rank.max(), value, -np.inf).argmax())
-            gain, link, taken[item] = (
-                gain + gains[item] * fade[item],
-                link + links[item],
-                8 * _URGENT,
-            )
-            gains += menu.gains[item] * fade[item]
-            links += menu.links[item]
-            picked.append(item)
-        return np.array(picked)
+                waiting = waiting & (groups != groups[item])
+                wanted = groups == 0 if groups[picked[: held + 1]].all() else waiting
+        return picked

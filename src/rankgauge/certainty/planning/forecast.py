@@ -7,11 +7,16 @@ import numpy as np
 
 from rankgauge.certainty.planning.beliefs import Belief, SeparateBelief
 from rankgauge.certainty.planning.choosing import Chooser
+from rankgauge.core.arrays import Floats
+from rankgauge.core.tally import Tally
+from rankgauge.methods.posterior import Posterior
 
 #: A target that needs more than this many times the data, and this many rankings, is out of reach.
 MOST_TIMES, MOST_RANKINGS = 10_000, 10_000_000
 #: In each stage of a forecast, the sets hold each item about this often.
 _STAGE_COVERS = 3
+#: An item in no more rankings than this may have missed the others by chance.
+_RARE = 3
 
 
 def _sharpness(tau: float) -> float:
@@ -51,11 +56,29 @@ def _horizons(curve: Curve, first: float, rankings: float, target: float) -> Ite
         added *= 4 if flat else 2
 
 
-def same_curve(belief: Belief, rankings: float, target: float) -> Curve:
+def _arrivals(posterior: Posterior, listed: Floats) -> Floats:
+    """The precision that as much data again would give to items that are apart by mere chance.
+
+    Items that nobody has ranked turn up about as often as the rarest did (Good, 1953). Where no
+    item is rare, or a separate group is well sampled, the separation is taken to be by design.
+    """
+    components = posterior.components[: len(listed)]
+    rare, absent = (listed > 0) & (listed <= _RARE), listed == 0
+    turn_up = (np.count_nonzero(listed == 1) + rare.any() / 2) / max(np.count_nonzero(absent), 1)
+    well_sampled = np.bincount(components, listed > _RARE)[components] > 0
+    rates = np.where(absent, min(turn_up, 1), listed * (rare & ~well_sampled & (components != 1)))
+    each = posterior.evidence.diagonal().sum() / listed.sum()
+    return np.pad(rates * each, (0, len(posterior.mean) - len(listed)))
+
+
+def same_curve(belief: Belief, tally: Tally, target: float, at_least: float = 0) -> Curve:
     """For rankings that are collected as the present ones were."""
-    curve = Curve(belief.tau_with_more(0))
+    tau_after = belief.growing(_arrivals(belief.posterior, tally.listed) * (not tally.below))
+    curve, rankings = Curve(tau_after(0)), tally.rankings
     for added in _horizons(curve, math.ceil(rankings / 4), rankings, target):
-        curve.extend(added, belief.tau_with_more(added / rankings))
+        curve.extend(added, tau_after(added / rankings))
+    if curve.added[-1] < at_least:
+        curve.extend(at_least, tau_after(at_least / rankings))
     return curve
 
 
