@@ -3,20 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
 
 from rankgauge.core.errors import InputError
 
 OVERVOTE, UNDERVOTE = "overvote", "undervote"
 #: What programs write for a blank. The data decide whether it is one.
-MISSING = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "-", "--", "\u2014", "."})
+MISSING = frozenset("NA N/A n/a #N/A <NA> NaN nan NULL null \\N - -- \u2013 \u2014 .".split())
 #: What short lists are filled up with, though it is more often a name.
-PADDING = frozenset({"0", "-1", "-99", "none"})
+PADDING = frozenset({"0", "-1", "-99", "None", "none"})
 
 _MARK = re.compile(
     r"[\W_]*(?:(over[ _-]?vot(?:e|ed|es))|under[ _-]?vot(?:e|ed|es)|skipped|\(blank\)"
     r"|no (?:selection|choice|vote|ranking|preference|answer|response)|(?:not |un)ranked)[\W_]*"
 )
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def folded(name: str) -> str:
@@ -25,7 +26,6 @@ def folded(name: str) -> str:
     return " ".join(text.casefold().split())
 
 
-@lru_cache(2**12)
 def mark(name: str) -> str | None:
     """The ballot mark that this text is, if any."""
     found = _MARK.fullmatch(name.lower())
@@ -37,8 +37,8 @@ def are_plain(names: list[str]) -> bool:
     keys = set(map(folded, names))
     return (
         len(keys) == len(names)
-        and keys.isdisjoint(MISSING)
-        and not any(name != name.strip() or mark(name) for name in names)
+        and MISSING.isdisjoint(names)
+        and not any(name != name.strip() or "\n" in name or mark(name) for name in names)
     )
 
 
@@ -49,3 +49,22 @@ def written_names(items: Sequence[object]) -> list[str]:
         problem = "an item would be lost, since its name is blank or, as text, that of another"
         raise InputError(problem, "Rename it.")
     return names
+
+
+def words(name: str) -> list[str]:
+    """The words and numbers of a header, in lower case: `HomeTeam_2` has three."""
+    return _WORD.findall(_HUMP.sub(" ", name[:1000]).casefold())
+
+
+def quoted(text: str, longest: int = 60) -> str:
+    """Text from a file, fit for a message."""
+    return repr(text if len(text) <= longest else text[: longest - 3] + "...")
+
+
+def listed(texts: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(map(quoted, texts[:most])) + more
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())

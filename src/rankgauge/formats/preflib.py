@@ -21,12 +21,21 @@ from rankgauge.core.rankings import Rankings
 from rankgauge.core.source import checked_reading
 from rankgauge.core.tidy import tidy
 from rankgauge.formats.preflib_orders import fault_at, scan_orders
+from rankgauge.formats.text import PREFLIB_TYPES
 
-TYPES = ("soc", "soi", "toc", "toi")
 #: Our own header line. PrefLib has none that says what a left-out item means.
 READING_KEY = "UNRANKED ITEMS"
 BLOCK_BYTES = 2**20
 _CUT_SHORT = "The file may be cut short: download it again, or correct the header."
+
+
+def distinct_names(names: dict[int, str]) -> tuple[str, ...]:
+    """Two alternatives with one name stay two items."""
+    uses = Counter(names.values())
+    items = tuple(name if uses[name] == 1 else f"{name} (#{id_})" for id_, name in names.items())
+    return (
+        items if len(set(items)) == len(items) else tuple(f"{n} (#{i})" for i, n in names.items())
+    )
 
 
 @dataclass
@@ -43,9 +52,7 @@ class Header:
 
     @cached_property
     def items(self) -> tuple[str, ...]:
-        """Two alternatives with one name stay two items."""
-        uses = Counter(self.names.values())
-        return tuple(n if uses[n] == 1 else f"{n} (#{id_})" for id_, n in self.names.items())
+        return distinct_names(self.names)
 
     @cached_property
     def code_of_id(self) -> Ints:
@@ -65,7 +72,7 @@ def _number(text: str, what: str, line: int) -> float:
     return value
 
 
-def _item_number(text: str, what: str, line: int) -> int:
+def item_number(text: str, what: str, line: int) -> int:
     value = _number(text, what, line)
     if value > MAX_ITEMS:
         raise TooLargeError(
@@ -77,7 +84,7 @@ def _item_number(text: str, what: str, line: int) -> int:
 
 
 def _declare(header: Header, id_text: str, name: str) -> None:
-    id_ = _item_number(id_text, "alternative's id", header.lines)
+    id_ = item_number(id_text, "alternative's id", header.lines)
     if id_ in header.names:
         raise InputError(f"alternative {id_} is declared twice", "Keep one.", line=header.lines)
     header.names[id_] = name.strip() or str(id_)
@@ -94,7 +101,7 @@ def read_header(text: bytes, data_type: str) -> Header:
                 break
             old_format, declared, declared_line = (
                 True,
-                _item_number(line, "number of items", number),
+                item_number(line, "number of items", number),
                 number,
             )
             line = ""
@@ -105,7 +112,7 @@ def read_header(text: bytes, data_type: str) -> Header:
             if key.startswith("ALTERNATIVE NAME "):
                 _declare(header, key.split()[2], value)
             elif key == "NUMBER ALTERNATIVES":
-                declared, declared_line = _item_number(value, "number of items", number), number
+                declared, declared_line = item_number(value, "number of items", number), number
             elif key == "NUMBER VOTERS":
                 header.voters, header.voters_line = (
                     _number(value, "number of voters", number),
@@ -123,8 +130,10 @@ def read_header(text: bytes, data_type: str) -> Header:
                 raise InputError("expected `voters,total,orders` here", _CUT_SHORT, line=number)
             header.voters, header.voters_line = _number(line.split(",")[1], "total", number), number
             break
-    if header.data_type not in TYPES:
-        raise InputError(f"holds {header.data_type!r} data", f"Give one of: {', '.join(TYPES)}.")
+    if header.data_type not in PREFLIB_TYPES:
+        raise InputError(
+            f"holds {header.data_type!r} data", f"Give one of: {', '.join(PREFLIB_TYPES)}."
+        )
     if not header.names and declared is not None:
         header.names = {id_: str(id_) for id_ in range(1, declared + 1)}
     if declared is not None and declared != len(header.names):
@@ -172,7 +181,7 @@ def read_preflib(text: bytes, data_type: str = "toi") -> Rankings:
     header = read_header(text, data_type)
     if not header.names:
         ids = np.unique(scan_orders(text).ids).tolist()
-        header.names = {_item_number(str(id_), "item's id", 1): str(id_) for id_ in ids}
+        header.names = {item_number(str(id_), "item's id", 1): str(id_) for id_ in ids}
     cuts = {
         text.index(b"\n", at) + 1
         for at in range(header.length + BLOCK_BYTES, len(text), BLOCK_BYTES)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import sys
 import zlib
 from pathlib import Path
@@ -14,6 +15,17 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_PACKING = 500
 #: Up to here, any packing passes.
 SMALL_UNPACKED_BYTES = 2**26
+PREFLIB_TYPES = ("soc", "soi", "toc", "toi")
+_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+_SUFFIXES = {"ndjson": "jsonl", "tsv": "csv"} | {
+    kind: kind for kind in ("csv", "jsonl", "blt", *PREFLIB_TYPES)
+}
+_OPENINGS = {
+    "toi": rb"(#.*\n)*# *(NUMBER ALTERNATIVES|ALTERNATIVE NAME)|\d+\r?\n[01],.*\n[12],",
+    "blt": rb"(#.*\n\s*)*\d+ +\d+\s*(#.*)?\n((-\d+ *)+\s*\n)?.* 0\s*(#.*)?\n",
+    "jsonl": rb"[\[{].*[\]}]\s*\n[\[{]",
+    "json": rb'\[\s*[\[{"\]]|\{\s*"',
+}
 
 
 def suffix_of(path: PathLike) -> str:
@@ -69,3 +81,21 @@ def as_utf8(raw: bytes, path: PathLike | None = None) -> bytes:
         raise InputError("is not text", "Save it as CSV in UTF-8, or as xlsx or Parquet.", path)
     start = text[: 2**16]
     return text.replace(b"\r", b"\n") if start.count(b"\r") > 2 * start.count(b"\n") else text
+
+
+def load(path: PathLike) -> tuple[bytes, str]:
+    """A file's content, as UTF-8 if it is text, and its kind.
+
+    The kind is `csv`, `xlsx`, `parquet`, `json`, `jsonl`, `blt` or one of PrefLib's types.
+    """
+    raw, suffix = read_bytes(path), suffix_of(path)
+    if kind := _SIGNATURES.get(raw[:4]):
+        return raw, kind
+    text = as_utf8(raw, path)
+    if not re.search(rb"\S", text):
+        raise InputError("is empty", "Export or download it again.", path)
+    if suffix in ("xlsx", "parquet"):
+        raise InputError(f"is text, not {suffix}", "Give it its right suffix, such as .csv.", path)
+    start = text[: 2**16].lstrip()
+    shown = (kind for kind, opening in _OPENINGS.items() if re.match(opening, start))
+    return text, _SUFFIXES.get(suffix) or next(shown, "json" if suffix == "json" else "csv")

@@ -1,0 +1,112 @@
+"""JSON and JSON Lines as a table."""
+
+import io
+import json
+import re
+from itertools import zip_longest
+from typing import Any
+
+import polars as pl
+
+from rankgauge.core.errors import InputError
+from rankgauge.core.limits import require_memory
+from rankgauge.formats.delimited import check_width
+
+_NOT_RANKINGS = "Give a list of records, or a list of lists of names."
+
+
+def text_of(value: Any) -> str | None:
+    """What a typed value would look like in a CSV file."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return None if value != value else str(int(value) if value.is_integer() else value)
+    if isinstance(value, list | tuple | set | frozenset):
+        return json.dumps(list(value), ensure_ascii=False, default=_jsonable)
+    return str(value)
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _load(text: bytes, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"is not valid JSON: {getattr(error, 'msg', 'too deeply nested, or a number too long')}",
+            "Mend it, or download the file again if it is cut short.",
+            line=first_line + getattr(error, "lineno", 1) - 1,
+        ) from None
+
+
+def _flat(record: Any) -> dict[str, Any]:
+    if isinstance(record, list | str):
+        return {"ranking": record}
+    if not isinstance(record, dict | None):
+        raise InputError("this JSON holds neither records nor lists", _NOT_RANKINGS)
+    cells = {}
+    for key, value in (record or {}).items():
+        if isinstance(value, dict):
+            cells.update({f"{key} [{inner}]": cell for inner, cell in value.items()})
+        else:
+            cells[key] = value
+    return cells
+
+
+def _frame(records: list[Any]) -> pl.DataFrame:
+    rows = list(map(_flat, records))
+    names = dict.fromkeys(name for row in rows for name in row)
+    check_width(len(names))
+    require_memory("this table", 24 * len(names) * len(rows), "Use long form: ranker, item, rank.")
+    try:
+        cells = {name: [text_of(row.get(name)) for row in rows] for name in names}
+        return pl.DataFrame(cells, dict.fromkeys(names, pl.String))
+    except UnicodeError:
+        raise InputError("this JSON holds half a character", "Export it again.") from None
+
+
+def _records(value: Any) -> list[Any]:
+    """The rows in a document: itself, its one list of records, or its columns side by side."""
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, dict):
+        raise InputError("this JSON holds neither records nor lists", _NOT_RANKINGS)
+    if isinstance(consensus := value.get("consensus"), dict):
+        value = consensus
+    tables = {
+        key: rows
+        for key, rows in value.items()
+        if isinstance(rows, list) and rows and isinstance(rows[0], dict | list)
+    }
+    if len(tables) == 1 or "ranking" in tables:
+        return tables.get("ranking") or next(iter(tables.values()))
+    if all(isinstance(column, list) for column in value.values()) and not tables:
+        return [dict(zip(value, row, strict=True)) for row in zip_longest(*value.values())]
+    if all(isinstance(column, dict) for column in value.values()):
+        keys = dict.fromkeys(key for column in value.values() for key in column)
+        return [{"": key} | {n: column.get(key) for n, column in value.items()} for key in keys]
+    if tables:
+        raise InputError(f"this JSON holds several tables: {', '.join(tables)}", "Keep one.")
+    return [value]
+
+
+def read_json(text: bytes, lines: bool) -> pl.DataFrame:
+    """With `lines`, each line is one row."""
+    # polars would force nested values of mixed types into one type, so it gets flat records only.
+    opening = re.match(rb"\s*(?=\{)" if lines else rb"\s*\[\s*(?=\{)", text)
+    if opening and not re.search(rb'":\s*[\[{]', text[: 2**16]):
+        try:
+            read = pl.read_ndjson if lines else pl.read_json
+            frame = read(io.BytesIO(text), infer_schema_length=None)
+            if not any(dtype.is_nested() for dtype in frame.dtypes):
+                return frame
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            pass
+    if lines:
+        numbered = enumerate(text.rstrip().split(b"\n"), 1)
+        return _frame([_load(line, number) if line.strip() else None for number, line in numbered])
+    return _frame(_records(_load(text)))

@@ -1,0 +1,1 @@
+"""The ways in which a table holds rankings: a module for each."""

@@ -1,0 +1,229 @@
+"""A list in a cell: `A;B;C;`, `A>B=C` or `["A", ["B", "C"]]`."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, combinations
+
+import numpy as np
+import polars as pl
+
+from rankgauge.core.arrays import Floats, Ints, gather_rows, offsets_of
+from rankgauge.core.source import Reading
+from rankgauge.formats.cells import BLANK, Batch, Distinct, as_text
+from rankgauge.formats.head import MOST_TITLE_ROWS, Column, Head
+from rankgauge.formats.json_tables import text_of
+from rankgauge.formats.layouts.layout import (
+    ITEM_WORDS,
+    RANKER_WORDS,
+    Candidate,
+    Entries,
+    Layout,
+    insisted,
+)
+from rankgauge.formats.names import MISSING, folded, listed, quoted, vocabulary, words
+from rankgauge.formats.numbers import PLACE_WORDS
+from rankgauge.formats.options import ReadOptions
+
+LIST_READING: tuple[Reading, bool, str] = "unseen", True, "a list does not say why it is short"
+#: The separator that stands for a list in brackets.
+BRACKETS = "[]"
+_ORDER_WORDS = PLACE_WORDS | vocabulary("rankings order orders ordering preferences ballot ballots")
+_HEADER_WORDS = _ORDER_WORDS | RANKER_WORDS | ITEM_WORDS | vocabulary("question answer sep votes")
+_COUNTED = r"^\s*(\d+(?:\.\d+)?)\s*(?::|x\s|\*)\s*"
+_SAMPLE = 200
+
+
+def _bracketed(text: str) -> list[list[str]]:
+    """The tie groups of a list as JSON, Python or a person writes it."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        if not re.fullmatch(r"\[[^\[\]{}]*\]", text.strip()):
+            raise ValueError(f"{quoted(text)} is not a list") from None
+        parts = re.findall(r"""'([^']*)'|"([^"]*)"|([^,\s][^,]*)""", text.strip()[1:-1])
+        value = list(map("".join, parts))
+    groups = [g if isinstance(g, list) else [g] for g in value] if isinstance(value, list) else None
+    if groups is None or any(isinstance(name, list | dict) for name in chain(*groups)):
+        raise ValueError(f"{quoted(text)} is not a list of names")
+    return [[text_of(name) or "" for name in group] for group in groups]
+
+
+def _tokens(text: str, separator: str) -> list[str]:
+    try:
+        if separator == BRACKETS:
+            parts = list(chain(*_bracketed(text)))
+        else:
+            parts = re.split("[>=]", text) if separator == ">" else text.split(separator)
+    except ValueError:
+        return []
+    return [folded(part) for part in parts if part.strip()]
+
+
+def _separator(cells: Sequence[str]) -> str | None:
+    if 2 * sum(cell[0] + cell[-1] == BRACKETS for cell in cells) > len(cells):
+        return BRACKETS
+    uses = {s: sum(s in cell for cell in cells) for s in ("->", ">", "\u227b", ";", "|", ",", "=")}
+    found = next((s for s, n in uses.items() if n and 2 * n >= max(uses.values())), None)
+    return ">" if found == "=" else found
+
+
+def first_list(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
+    """Where the lists start in a table that may have no header, and a note on what came before."""
+    lists = [[folded(cell) for cell in row if cell] for row in rows]
+    uses = Counter(chain.from_iterable(map(set, lists)))
+    start = 0
+    for row in lists[: min(MOST_TITLE_ROWS, len(lists) - 1)]:
+        strange = all(uses[cell] == 1 for cell in row)
+        named = any(not _HEADER_WORDS.isdisjoint(words(c)) and not c[-1].isdigit() for c in row)
+        wordy = len(row) == 1 and " " in row[0] and max(map(len, lists)) > 1
+        if row and not (strange and (named or wordy)) and not row[0].startswith("# "):
+            break
+        start += 1
+    above = [" ".join(filter(None, row)) for row in rows[:start] if any(row)]
+    return start, (f"Passed over as a title or header: {listed(above, 3)}.",) * bool(above)
+
+
+def leading_numbers(head: Head, column: Column) -> tuple[str | None, dict[str, str]]:
+    """What to ask about numbers beside lists without a header, unless they count the lines."""
+    numbers = [column.ranks.get(cell, 0) for cell in column.cells]
+    if head.counts_known or (len(numbers) > 1 and set(np.diff(numbers)) == {1}):
+        return None, {}
+    needs = f"column {column.index + 1} may hold counts; if not, give `--count-column none`"
+    return needs, {"count_column": str(column.index + 1)}
+
+
+def _doubt(column: Column, lists: list[list[str]], separator: str) -> str | None:
+    uses = Counter(chain.from_iterable(lists))
+    spoken_of = column.is_called(_ORDER_WORDS)
+    if separator == ">" and not any("<" in name for name in uses):
+        return None
+    if not spoken_of and (max(uses.values()) < 2 or len(uses) > 0.7 * uses.total()):
+        return "the cells may be free text"
+    pairs = {pair for names in lists[:60] for pair in combinations(names[:30], 2)}
+    reversals = any((second, first) in pairs for first, second in pairs if first != second)
+    same_items = len(set(map(frozenset, lists))) == 1 and len(lists[0]) > 2
+    if not (spoken_of or reversals or (same_items and len(lists) < 10)):
+        return "the items always come in one order, as ticked boxes do"
+    return None
+
+
+@dataclass(frozen=True)
+class Lists(Layout):
+    name = "lists"
+    title = "a list in a cell"
+    takes = frozenset({"separator"})
+    reading = LIST_READING
+
+    separator: str = ">"
+    #: Whether a list may start with its count, as in `3: A>B`.
+    counted: bool = False
+
+    @classmethod
+    def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
+        chosen = head.choose(options.get("columns"))
+        alone = len(head.columns) == 1
+        for column in chosen or (head.columns if alone else head.free):
+            cells = list(column.values)[:_SAMPLE]
+            cells += [column.name] * (alone and bool(column.name))
+            separator = options.get("separator") or _separator(cells)
+            if not separator and insisted(options, cls) and (alone or chosen):
+                separator = ">"
+            if separator and cells and (chosen or alone or not column.numeric):
+                yield from cls._candidate(head, column, separator, bool(chosen or alone))
+
+    @classmethod
+    def _candidate(
+        cls, head: Head, column: Column, separator: str, sure: bool
+    ) -> Iterator[Candidate]:
+        cells = [cell for cell in column.cells if cell in column.values][:_SAMPLE] or [column.name]
+        counted = separator == ">" and all(re.match(_COUNTED, cell) for cell in cells)
+
+        def tokens(cell: str) -> list[str]:
+            return _tokens(re.sub(_COUNTED, "", cell) if counted else cell, separator)
+
+        lists = [names for names in map(tokens, cells) if names]
+        if not lists or (not sure and 10 * sum(len(names) > 1 for names in lists) < len(lists)):
+            return
+        doubt, needs, start, notes = _doubt(column, lists, separator), None, None, tuple[str, ...]()
+        given = {"columns": head.spelt([column])}
+        top = set(tokens(column.name))
+        if len(head.columns) == 1:
+            start, notes = first_list([tokens(row[0]) or row[:1] for row in head.grid])
+            # One word above lists that never use it is their header.
+            if start == head.header and len(top) == 1 and top.isdisjoint(chain(*lists)):
+                start += len(lists) > 1 and min(map(len, lists)) > 1
+            doubt = doubt if separator == "," else None
+        elif top and top <= set(chain(*lists)):
+            start = head.header
+            for other in (c for c in head.columns if c.numeric):
+                needs, given = leading_numbers(head, other)
+        elif not sure and (
+            head.ragged
+            or any(c.keys & column.keys for c in head.free if c is not column and separator != ">")
+        ):
+            doubt = "the cells may be names"
+        layout = cls((column.index,), separator, counted)
+        summary = f"the lists are in {quoted(column.name)}"
+        yield Candidate(layout, summary, given, column.name, doubt, needs, start, notes)
+
+    def entries(self, batch: Batch) -> Entries:
+        cells, counts = batch.cells(self.columns), None
+        if isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested():
+            return self._split(batch, cells.cast(pl.List(cells.dtype.inner)), ties=False)
+        cells = as_text(cells)
+        if self.counted:
+            counts = cells.str.extract(_COUNTED).cast(pl.Float64, strict=False).fill_null(1)
+            cells = cells.str.replace(_COUNTED, "")
+        if self.separator == BRACKETS or cells.head(4000).n_unique() < 2000:
+            entries = self._by_distinct(batch, Distinct.of(cells))
+        else:
+            entries = self._split(batch, cells.str.split(self.separator), self.separator == ">")
+        entries.counts = None if counts is None else counts.to_numpy()
+        return entries
+
+    def _by_distinct(self, batch: Batch, distinct: Distinct) -> Entries:
+        """Split each distinct list once."""
+        texts = ["" if t.strip() in MISSING else t for t in distinct.texts.values()] + [""]
+        if self.separator == BRACKETS:
+            found = _from_brackets(batch, distinct, texts)
+        else:
+            lists = pl.Series(texts).str.split(self.separator)
+            found = self._split(batch, lists, self.separator == ">")
+        found.offsets, entries = gather_rows(found.offsets, distinct.slots)
+        found.codes = found.codes.take(entries)
+        found.keys = None if found.keys is None else found.keys.take(entries)
+        return found
+
+    def _split(self, batch: Batch, lists: pl.Series, ties: bool) -> Entries:
+        offsets = offsets_of(lists.list.len().fill_null(0).to_numpy())
+        tokens = Distinct.of(lists.explode(empty_as_null=False, keep_nulls=False))
+        texts = [tokens.texts.get(slot, "") for slot in range(tokens.size)]
+        groups = [text.split("=") if ties else [text] for text in texts]
+        names, flat = batch.names(list(chain(*groups)))
+        table = np.array(flat, np.int32)
+        keys: Floats | None = None
+        entries: Ints = tokens.slots
+        if len(flat) > len(groups):
+            ends, entries = gather_rows(offsets_of(np.array(list(map(len, groups)))), tokens.slots)
+            keys = np.repeat(np.arange(len(ends) - 1.0), np.diff(ends))
+            offsets = ends[offsets]
+        marks = bool(table.min() < BLANK)
+        return Entries(names, offsets, table.take(entries), keys, blanks=True, marks=marks)
+
+
+def _from_brackets(batch: Batch, distinct: Distinct, texts: list[str]) -> Entries:
+    lists = []
+    for text in texts:
+        try:
+            lists.append(_bracketed(text) if text.strip() else [])
+        except ValueError as error:
+            raise batch.fault(distinct.first(text), str(error), 'Write ["A", "B"].') from None
+    groups = list(chain(*lists))
+    names, codes = batch.names(list(chain(*groups)))
+    sizes = np.array(list(map(len, groups)), np.int64)
+    offsets = offsets_of(sizes)[offsets_of(np.array(list(map(len, lists))))]
+    keys = np.repeat(np.arange(float(len(groups))), sizes)
+    return Entries(names, offsets, np.array(codes, np.int32), keys, blanks=True)

@@ -1,0 +1,99 @@
+"""Numbers and ranks as people write them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from rankgauge.formats.names import MISSING, mark, quoted, vocabulary, words
+
+#: The value of a cell that holds a label, such as DNF, in place of a number.
+LABEL = math.inf
+
+ORDINALS = {
+    word: number
+    for number, word in enumerate(
+        re.findall(
+            r"\w+",
+            "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+            "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
+        ),
+        1,
+    )
+}
+PLACE_WORDS = vocabulary(
+    "rank ranks ranked ranking choice choices pref preference place position pos pick priority "
+    "top favorite favourite wahl platz rang choix keuze opcion opción"
+)
+_ABOUT_RANKS = PLACE_WORDS | vocabulary("no number t p my most least best worst")
+_RANK = re.compile(rf"(\d+(?:[.,]\d+)?)|\b({'|'.join(ORDINALS)})\b", re.IGNORECASE)
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_ORNAMENT = re.compile(r"[\s%$€£*'\u2019]")
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d\d\d?)*,\d{3}(\.\d+)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"),
+}
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
+_DURATION = re.compile(r"\d{1,4}(:[0-5]\d){1,2}([.,]\d+)?")
+
+
+def _bare(text: str) -> str:
+    return _ORNAMENT.sub("", text).replace("\u2212", "-")
+
+
+def decimal_mark(cells: Iterable[str], usual: str | None) -> str | None:
+    """The decimal mark that these cells show beyond doubt, or else the usual one."""
+    clear = [_bare(c) for c in cells if len(c) < 30 and ("," in c or "." in c)]
+    clear = [cell for cell in clear if not _EITHER.fullmatch(cell)]
+    commas = sum(bool(_DECIMAL_COMMA.fullmatch(cell)) for cell in clear)
+    points = sum("." in cell and bool(_PLAIN.fullmatch(cell)) for cell in clear)
+    return "," if commas > points else "." if points else usual
+
+
+def parse_number(text: str, decimal: str | None = ".") -> float:
+    """NaN for a blank, LABEL for text without a digit, and ValueError for what is unclear."""
+    bare = _bare(text)
+    if not bare or text in MISSING:
+        return math.nan
+    if _EITHER.fullmatch(bare):
+        if decimal is None:
+            raise ValueError(f"{quoted(text)} may have a decimal mark or a thousands separator")
+        return float(bare.replace(decimal, ".") if decimal in bare else re.sub("[.,]", "", bare))
+    if _PLAIN.fullmatch(bare):
+        return float(bare)
+    if _DECIMAL_COMMA.fullmatch(bare):
+        return float(bare.replace(",", "."))
+    for point, pattern in _GROUPED.items():
+        if pattern.fullmatch(bare):
+            return float(bare.replace("," if point == "." else ".", "").replace(",", "."))
+    if _DURATION.fullmatch(bare):
+        parts = reversed(bare.replace(",", ".").split(":"))
+        return math.fsum(float(part) * 60**power for power, part in enumerate(parts))
+    if not re.search(r"\d", bare):
+        return LABEL
+    raise ValueError(f"{quoted(text)} is not a number")
+
+
+def parse_rank(text: str, decimal: str | None = ".") -> float:
+    """The one number or ordinal in a cell. Otherwise like `parse_number`."""
+    if not text or text in MISSING or mark(text):
+        return math.nan
+    if _EITHER.fullmatch(text) or _PLAIN.fullmatch(text):
+        return parse_number(text, decimal)
+    found = {
+        float(number.replace(",", ".")) if number else ORDINALS.get(word.casefold(), LABEL)
+        for number, word in _RANK.findall(text)
+    }
+    if len(found) > 1 or re.fullmatch(r"\d+,\d*[1-46-9]\d*", text):
+        raise ValueError(f"{quoted(text)} holds more than one rank")
+    return found.pop() if found else LABEL
+
+
+def is_plain_rank(text: str) -> bool:
+    """Whether a cell with a number in it reads as a rank, like `2nd`, and not as a name."""
+    parts = words(text)
+    return bool(parts) and (
+        parts[0].isdigit()
+        or any(word in ORDINALS or word in PLACE_WORDS for word in parts)
+        or all(word.isdigit() or word in _ABOUT_RANKS for word in parts)
+    )
