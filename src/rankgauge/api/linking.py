@@ -26,7 +26,7 @@ def links(
     output: PathLike | None = None,
     header: bool | None = None,
     weight: str | None = None,
-    tolerance: float = 1e-11,
+    tolerance: float = 1e-13,
     max_iterations: int = MAX_ITERATIONS,
 ) -> Links | LinkedRun:
     """Rank pages by `pagerank` or `hits`.

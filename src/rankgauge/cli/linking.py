@@ -47,7 +47,7 @@ def links(
     ] = None,
     tolerance: Annotated[
         float, typer.Option(metavar="X", help="Stop when the scores change by less, in sum.")
-    ] = 1e-11,
+    ] = 1e-13,
     max_iterations: Annotated[int, typer.Option(metavar="N", help="Stop here anyway.")] = 10_000,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="Rows to show; 0 for all.")] = 100,
     as_json: Json = False,

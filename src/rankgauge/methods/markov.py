@@ -57,7 +57,8 @@ def _majorities(data: Source) -> tuple[Callable[[Floats], Floats], Floats]:
             margin += lead[i]
             margin -= lead[j]
         beats = margin > ROUNDING * np.maximum(exposure[i], exposure[j])
-        return np.subtract(beats, level[i] < level[j], out=margin, dtype=np.float64)
+        np.subtract(beats, level[i] < level[j], out=margin, dtype=np.float64)
+        return margin
 
     table: Any
     if isinstance(wins, np.ndarray):

@@ -9,8 +9,10 @@ from rankgauge.core.arrays import Floats
 from rankgauge.core.errors import InputError
 
 #: Steps between two extrapolations.
-WINDOW = 10
+WINDOW = 12
 MAX_ITERATIONS = 10_000
+#: Long sums may be off by this much. A smaller change that has stopped falling is rounding.
+ROUNDING_FLOOR = 1e-11
 
 
 class Limit(NamedTuple):
@@ -31,6 +33,11 @@ class Limit(NamedTuple):
         return () if self.converged else (warning,)
 
 
+def settled(change: float, earlier: float, tolerance: float) -> bool:
+    """Whether to stop, given this step's change and that of some steps ago."""
+    return change <= tolerance or earlier <= change <= ROUNDING_FLOOR
+
+
 def stationary(
     follow: Callable[[Floats], Floats],
     jump: Floats,
@@ -48,8 +55,8 @@ def stationary(
         raise InputError(f"the damping is {damping}", "Give a number from 0 to 1; 0.85 is usual.")
     values, total, inflow = start, float(start.sum()), (1 - damping) * jump
     moves, scratch = np.empty((WINDOW, len(start))), np.empty(len(start))
-    iteration, change = 0, np.inf
-    while iteration < max_iterations and change > tolerance:
+    iteration, change, changes, converged = 0, np.inf, [np.inf] * WINDOW, False
+    while iteration < max_iterations and not converged:
         if iteration and iteration % WINDOW == 0:
             values = _extrapolate(values, moves)
         following = follow(values)
@@ -59,9 +66,11 @@ def stationary(
         following += inflow
         move = np.subtract(following, values, out=moves[iteration % WINDOW])
         values, change = following, float(np.abs(move, out=scratch).sum()) / total
+        converged = settled(change, changes[iteration % WINDOW], tolerance)
+        changes[iteration % WINDOW] = change
         iteration += 1
     values = np.maximum(values, 0)
-    return Limit(values * (total / values.sum()), iteration, change, change <= tolerance)
+    return Limit(values * (total / values.sum()), iteration, change, converged)
 
 
 def _extrapolate(latest: Floats, moves: Floats) -> Floats:

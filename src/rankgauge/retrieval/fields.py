@@ -82,4 +82,4 @@ def single_spaced(text: bytes) -> bytes:
         return text
     spare = letters == _SPACE
     spare[1:] &= spare[:-1] | (letters[:-1] == _NEWLINE)
-    return letters[~spare].tobytes()
+    return bytes(letters[~spare].data)

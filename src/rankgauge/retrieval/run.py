@@ -144,17 +144,9 @@ class Run:
         queries = pl.Series(self.queries, dtype=pl.String).hash(1).to_numpy()
         return np.asarray(self.ids(self.codes).hash().to_numpy() + queries.repeat(self.lengths))
 
-    def entries(self, chosen: Ints) -> pl.DataFrame:
-        """The row, document, rank and score of some entries."""
-        rows = np.searchsorted(self.offsets, chosen, "right") - 1
-        return pl.DataFrame(
-            {
-                "row": rows,
-                "document": self.ids(self.codes[chosen]),
-                "rank": chosen - self.offsets[rows] + 1,
-                "score": self.scores[chosen],
-            }
-        )
+    def rows_of(self, entries: Ints) -> Ints:
+        """The query of each of these entries."""
+        return np.searchsorted(self.offsets, entries, "right") - 1
 
     def top(self, depth: int | None) -> Self:
         """The first results of each query."""

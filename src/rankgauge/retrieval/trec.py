@@ -160,7 +160,10 @@ class _Reader:
         entries = np.flatnonzero(np.isin(run.fingerprints(), suspects))
         # A code is still the entry's position in the file.
         entries = entries[np.argsort(run.codes[entries])]
-        repeats = run.entries(entries).with_columns(code=run.codes[entries])
+        codes = run.codes[entries]
+        repeats = pl.DataFrame(
+            {"row": run.rows_of(entries), "document": run.ids(codes), "code": codes}
+        )
         repeats = repeats.filter(~pl.struct("row", "document").is_first_distinct())
         if len(repeats):
             repeat = repeats.row(0, named=True)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rankgauge.core.arrays import Bools, Floats, Ints, offsets_of
+from rankgauge.core.arrays import Bools, Floats, Ints, gather_rows, offsets_of
 from rankgauge.retrieval.run import Run
 
 
@@ -79,20 +79,39 @@ class Judged:
 
 
 def judge(run: Run, qrels: Run, threshold: float) -> Judged:
-    # Most results are unjudged, and a table of bits turns those away faster than a join does.
-    mask = np.uint64(2 ** min(len(qrels.codes).bit_length() + 5, 26) - 1)
-    sieve = np.zeros(int(mask) + 1, np.bool_)
-    sieve[qrels.fingerprints() & mask] = True
-    passed = [sieve[(piece.fingerprints() & mask).view(np.int64)] for piece in run.pieces()]
-    candidates = run.entries(np.flatnonzero(np.concatenate([sieve[:0], *passed])))
     places = np.array([qrels.row_of.get(query, -1) for query in run.queries], np.int64)
-    grades = qrels.entries(np.arange(len(qrels.codes))).select("row", "document", grade="score")
-    hits = (
-        candidates.with_columns(row=places[candidates["row"].to_numpy()])
-        .join(grades, on=["row", "document"])
-        .sort("row", "rank")
-    )
     retrieved = np.zeros(len(qrels.queries), np.int64)
     retrieved[places[places >= 0]] = run.lengths[places >= 0]
-    rows, ranks, values = (hits[name].to_numpy() for name in ("row", "rank", "grade"))
-    return Judged(qrels, retrieved, rows, ranks, values, threshold)
+    results, judgments = _same_fingerprints(run, qrels)
+    own_rows = run.rows_of(results)
+    rows, ranks = places[own_rows], results - run.offsets[own_rows] + 1
+    same_id = run.ids(run.codes[results]) == qrels.ids(qrels.codes[judgments])
+    hits = np.flatnonzero((rows == qrels.rows_of(judgments)) & same_id.to_numpy())
+    hits = hits[np.argsort(rows[hits], kind="stable")]
+    return Judged(
+        qrels, retrieved, rows[hits], ranks[hits], qrels.scores[judgments[hits]], threshold
+    )
+
+
+def _same_fingerprints(run: Run, qrels: Run) -> tuple[Ints, Ints]:
+    """The entries of the run, in order, and those of the qrels, that may be the same."""
+    keys = qrels.fingerprints()
+    order = np.argsort(keys)
+    keys = keys[order]
+    # The judgments whose keys start with the same bits are a bucket. Most buckets are empty.
+    bits = min(len(keys).bit_length() + 2, 24)
+    shift = np.uint64(64 - bits)
+    starts = offsets_of(np.bincount((keys >> shift).view(np.int64), minlength=2**bits))
+    filled = starts[1:] > starts[:-1]
+    results, judgments, done = [order[:0]], [order[:0]], 0
+    for piece in run.pieces():
+        wanted = piece.fingerprints()
+        buckets = (wanted >> shift).view(np.int64)
+        entries = np.flatnonzero(filled[buckets])
+        bounds, members = gather_rows(starts, buckets[entries])
+        entries = entries.repeat(np.diff(bounds))
+        equal = keys[members] == wanted[entries]
+        results.append(done + entries[equal])
+        judgments.append(order[members[equal]])
+        done += len(wanted)
+    return np.concatenate(results), np.concatenate(judgments)

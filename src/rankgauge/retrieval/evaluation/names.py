@@ -54,7 +54,7 @@ FAMILIES = (
     ),
     Family("11pt_avg", formulas.eleven_point, "11pt_avg"),
     Family("NumQ", lambda run, _: np.ones(len(run.retrieved)), "num_q", overall="sum"),
-    Family("NumRet", lambda run, _: run.retrieved * 1.0, "num_ret", overall="sum"),
+    Family("NumRet", lambda run, _: run.retrieved.astype(np.float64), "num_ret", overall="sum"),
     Family("NumRel", lambda run, _: run.wanted, "num_rel", overall="sum"),
     Family("NumRelRet", Judged.found, "num_rel_ret", overall="sum"),
 )

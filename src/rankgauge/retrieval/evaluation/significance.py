@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rankgauge.core.arrays import Floats, Seed
+from rankgauge.core.progress import tracked
 
 MIN_PERMUTATIONS, MAX_PERMUTATIONS = 10_000, 200_000
 #: With this many for each pair, the least corrected p-value is about 0.001.
@@ -35,7 +36,8 @@ def paired_p_values(values: Floats, rng: Seed) -> Floats:
 
 def _coin_tosses(queries: int, rounds: int, exact: bool, step: int, rng: Seed) -> Iterator[Floats]:
     stream = np.random.default_rng(rng)
-    for start in range(0, rounds, step):
+    starts = range(0, rounds, step)
+    for start in tracked(starts, "Testing the differences", len(starts)):
         numbers = np.arange(start, min(start + step, rounds))
         if exact:
             yield (numbers[:, None] >> np.arange(queries) & 1).astype(np.float64)

@@ -114,7 +114,7 @@ class Analysis:
 
     def _noise(self, values: Floats) -> float:
         """Scores this close are equal: about the error of one of them."""
-        return min(self.tolerance, 1e-9) / len(values)
+        return min(10 * self.tolerance, 1e-9) / len(values)
 
     def _levelled(self, values: Floats) -> Floats:
         """Scores that share a rank, made exactly equal."""

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from rankgauge.core import executor
 from rankgauge.core.arrays import Floats, Ints
@@ -50,36 +49,35 @@ class Flow:
     The bands depend on the matrix alone, so the sums do not vary with the number of cores.
     """
 
-    def __init__(self, links: Any) -> None:
-        self.links = links
-
-    @cached_property
-    def _bands(self) -> list[tuple[slice, Any, Any]]:
-        links, size = self.links, self.links.shape[0]
+    def __init__(self, links: Any, scale: Floats | None = None) -> None:
+        """`scale` multiplies each row."""
+        size = links.shape[0]
         # Each band fills a whole vector, which must not outweigh its links.
-        count = min(links.nnz // LINKS_PER_BAND, int(np.clip(links.nnz // (4 * size), 2, 8)))
-        if count < 2:
-            return [(slice(None), links, links.T)]
+        count = min(links.nnz // LINKS_PER_BAND, max(2, min(links.nnz // (4 * size), 8)))
         cuts = np.searchsorted(links.indptr, np.linspace(0, links.nnz, count + 1)[1:-1]).tolist()
-        bands = []
-        for start, stop in pairwise([0, *cuts, size]):
-            part = slice(links.indptr[start], links.indptr[stop])
-            arrays = (
-                links.data[part],
-                links.indices[part],
-                links.indptr[start : stop + 1] - part.start,
-            )
-            band = csr_array(arrays, shape=(stop - start, size))
-            bands.append((slice(start, stop), band, band.T))
-        return bands
+
+        def band(rows: slice) -> tuple[slice, Any, Any]:
+            starts = links.indptr[rows.start : rows.stop + 1]
+            part, lengths = slice(starts[0], starts[-1]), np.diff(starts)
+            weights = links.data[part]
+            if scale is not None:
+                weights = weights * scale[rows].repeat(lengths)
+            sources = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
+            # Most rows are short, and one flat loop over the links beats a loop for each row.
+            flat = coo_array((weights, (sources, links.indices[part])), (len(lengths), size))
+            return rows, flat, flat.T
+
+        spans = [slice(*span) for span in pairwise([0, *cuts, size])]
+        self._bands = list(executor.current().map(band, spans))
 
     def _total(self, of_band: Callable[[tuple[slice, Any, Any]], Floats]) -> Floats:
-        return executor.current().fold(of_band, self._bands, lambda a, b: np.add(a, b, out=a))
+        total = executor.current().fold(of_band, self._bands, lambda a, b: np.add(a, b, out=a))
+        return np.atleast_1d(total)
 
-    def forward(self, values: Floats, scale: Floats) -> Floats:
-        """What each page receives when every page sends `values * scale` along each link."""
-        return self._total(lambda band: band[2] @ (values[band[0]] * scale[band[0]]))
+    def forward(self, values: Floats) -> Floats:
+        """What each page receives when every page sends its value along each link."""
+        return self._total(lambda band: band[2] @ values[band[0]])
 
     def back_and_forward(self, values: Floats) -> Floats:
         """From authorities to the hubs that link to them, and on to those hubs' authorities."""
-        return self._total(lambda band: band[2] @ (band[1] @ values))
+        return self._total(lambda band: band[2] @ np.atleast_1d(band[1] @ values))

@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from rankgauge.core.arrays import Floats, Ints, gather_rows
-from rankgauge.methods.stationary import Limit
+from rankgauge.core.chunk import Chunk
+from rankgauge.core.tally import _join
+from rankgauge.methods.stationary import Limit, settled
 from rankgauge.retrieval.links.graph import Flow
 
 #: Vectors that are kept before the iteration starts afresh from its best estimate.
@@ -37,8 +37,8 @@ def hits(links: Any, tolerance: float, max_iterations: int) -> Hits:
     if limit.converged:
         # Only the strongest group of co-cited pages keeps any score. The rest is a remnant.
         of_hub, of_authority = _groups(links)
-        mass = np.bincount(of_authority, authorities**2, 2 * size)
-        strength = np.bincount(of_hub, hubs**2, 2 * size) / np.where(mass > 0, mass, 1)
+        mass = np.bincount(of_authority, authorities**2, size)
+        strength = np.bincount(of_hub, hubs**2, size) / np.where(mass > 0, mass, 1)
         leading = strength >= strength.max() * (1 - EQUALLY_STRONG)
         authorities, hubs = authorities * leading[of_authority], hubs * leading[of_hub]
         leaders = int(leading.sum())
@@ -50,7 +50,7 @@ def hits(links: Any, tolerance: float, max_iterations: int) -> Hits:
 def _leading(flow: Flow, start: Floats, tolerance: float, max_iterations: int) -> Limit:
     """Lanczos's method on A'A. It has the limit of plain iteration, in far fewer steps."""
     basis, table = np.empty((BASIS, len(start))), np.zeros((BASIS + 1, BASIS + 1))
-    estimate, iteration = start, 0
+    estimate, iteration, change = start, 0, np.inf
     while True:
         np.divide(estimate, np.linalg.norm(estimate), out=basis[0])
         for step in range(BASIS):
@@ -58,17 +58,20 @@ def _leading(flow: Flow, start: Floats, tolerance: float, max_iterations: int) -
             iteration += 1
             table[step, step] = product @ basis[step]
             if step == 0:
-                plain = product / table[0, 0]
+                plain, earlier = product * (basis[0].sum() / product.sum()), change
                 change = float(np.abs(plain - basis[0]).sum() / np.abs(plain).sum())
-                if change <= tolerance or iteration >= max_iterations:
-                    return Limit(np.maximum(plain, 0), iteration, change, change <= tolerance)
+                converged = settled(change, earlier, tolerance)
+                if converged or iteration >= max_iterations:
+                    return Limit(np.maximum(plain, 0), iteration, change, converged)
             recent = slice(max(step - 1, 0), step + 1)
             product -= table[step, recent] @ basis[recent]
+            # What rounding left of this direction would swamp a small remainder.
+            product -= (product @ basis[step]) * basis[step]
             table[step + 1, step] = remainder = np.linalg.norm(product)
             strengths, blends = np.linalg.eigh(table[: step + 1, : step + 1])
             error = remainder * abs(blends[-1, -1]) / strengths[-1]
-            settled = not remainder or (step and error < tolerance / 30)
-            if settled or step + 1 == BASIS or iteration + 1 >= max_iterations:
+            near = remainder < 1e-15 * strengths[-1] or (step and error < tolerance / 10)
+            if near or step + 1 == BASIS or iteration + 1 >= max_iterations:
                 break
             np.divide(product, remainder, out=basis[step + 1])
         estimate = blends[:, -1] @ basis[: step + 1]
@@ -76,12 +79,12 @@ def _leading(flow: Flow, start: Floats, tolerance: float, max_iterations: int) -
 
 
 def _groups(links: Any) -> tuple[Ints, Ints]:
-    """Each page's component as a hub, and as an authority, where links join the two roles."""
-    size = links.shape[0]
-    starts = np.append(links.indptr, np.full(size, links.indptr[-1]))
-    roles = csr_array((links.data, links.indices + size, starts), shape=(2 * size, 2 * size))
-    labels = connected_components(roles, directed=False)[1]
-    return labels[:size], labels[size:]
+    """Each page's group as a hub, and as an authority. Pages that one hub links to share one."""
+    groups = np.arange(links.shape[0])
+    rows = Chunk(len(groups), links.indptr, links.indices, groups[:0], np.empty(0))
+    _join.sized(links.nnz + len(groups))(rows.offsets, rows.codes, groups)
+    # A page without links gets any group, since it scores 0 as a hub.
+    return groups[links.indices.take(links.indptr[:-1], mode="clip")], groups
 
 
 def neighbourhood(links: Any, backlinks: Any, roots: Ints) -> Ints:

@@ -17,15 +17,16 @@ def pagerank(
 
     w(v) is the weight of all links from v. A page without links spreads its score like `jump`.
     """
-    uniform, flow = np.full(len(graph), 1 / len(graph)), Flow(graph.links)
+    uniform = np.full(len(graph), 1 / len(graph))
     targets = uniform if jump is None else jump
     outgoing = graph.links @ np.ones(len(graph))
     dead_ends = np.flatnonzero(outgoing == 0)
     outgoing[dead_ends] = np.inf
     scale = 1 / outgoing
+    flow = Flow(graph.links, scale)
 
     def follow(scores: Floats) -> Floats:
-        received = flow.forward(scores, scale)
+        received = flow.forward(scores)
         received += scores[dead_ends].sum() * (uniform[0] if jump is None else jump)
         return received
 
@@ -45,5 +46,5 @@ def pagerank(
         limit = limit._replace(iterations=limit.iterations + PATIENCE)
     if limit.converged:
         # Pages that the walk leaves for good would otherwise be ranked by what is left of it.
-        limit.values[limit.values < min(10 * tolerance, 1e-3 / len(graph))] = 0
+        limit.values[limit.values < min(1_000 * tolerance, 1e-3 / len(graph))] = 0
     return limit
