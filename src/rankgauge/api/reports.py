@@ -3,7 +3,8 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Any, Unpack
 
 import numpy as np
@@ -102,7 +103,8 @@ def report(
 
 
 def _pooled(parts: list[Rankings]) -> Rankings:
-    return replace(parts[0], rows=concatenate([part.rows for part in parts]), rankers=None)
+    rows, accounts = concatenate([part.rows for part in parts]), (part.account for part in parts)
+    return replace(parts[0], rows=rows, rankers=None, account=reduce(add, accounts))
 
 
 def _settled(source: Source) -> Source:

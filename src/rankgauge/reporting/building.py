@@ -15,7 +15,7 @@ from rankgauge.reporting.contrasts import margins, opinions
 from rankgauge.reporting.coverage import coverage, even_design
 from rankgauge.reporting.explanations import describe_input, explain
 from rankgauge.reporting.report import Report
-from rankgauge.reporting.verdict import verdict
+from rankgauge.reporting.verdict import of_verdict, verdict
 
 
 def build_report(
@@ -31,7 +31,9 @@ def build_report(
     inputs: tuple[str, ...],
 ) -> Report:
     """`model` is the consensus by a statistical model: `consensus` itself, if that is one."""
-    read, fitted, ranking = describe_input(data), model.ranking.scores, consensus.ranking
+    fitted, ranking = model.ranking.scores, consensus.ranking
+    change = consensus.details.get("other_reading")
+    read = describe_input(data, change is not None)
     with stage("Measuring and checking", 4) as advance:
         try:
             quality = measure(data, rng=seed)
@@ -49,17 +51,18 @@ def build_report(
     leaders = [data.items[item] for item in (ranking.ranks == 1).nonzero()[0]]
     found = findings.worst_first(
         findings.of_coverage(data, consensus),
-        findings.of_reading(consensus.details.get("other_reading")),
+        findings.of_reading(change),
         findings.of_model(diagnostics, model is consensus),
         findings.of_exposure(data, consensus.method, methods),
         findings.of_input(data, read),
         findings.of_majorities(majorities, majorities.winner in leaders),
         [] if quality else [findings.too_many_pairs(read.items)],
     )
+    judged = verdict(consensus, model, ahead, found, target_tau)
     return Report(
         input=read,
-        verdict=verdict(consensus, model, ahead, found, target_tau),
-        findings=found,
+        verdict=judged,
+        findings=findings.worst_first(of_verdict(judged) if model is consensus else [], found),
         consensus=consensus,
         quality=quality,
         measures=explain(quality, even_design(data)) if quality else (),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rankgauge.reporting.report import Report
 
 CONSENSUS_ROWS = 32
-_OPPOSED = ["#d98a00", "#f7f7f7", BLUE]
+_OPPOSED = ["#e9a63a", "#f7f7f7", BLUE]
 
 
 def chart_specs(report: "Report") -> dict[str, Spec]:
@@ -111,7 +111,7 @@ def _head_to_head(margins: Margins) -> Spec:
     ]
     caption = (
         "The percentage of their meetings that the row won against the column, ties aside. "
-        "Yellow above the diagonal is a result against the consensus."
+        "Orange above the diagonal is a result against the consensus."
     )
     return chart("Head to head at the top", caption, rows, layers, 28 * len(labels) + 20, labels)
 

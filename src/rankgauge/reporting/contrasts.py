@@ -14,6 +14,7 @@ from rankgauge.core.result import Result
 from rankgauge.core.source import Item, Source
 from rankgauge.measures.correlation import correlate
 from rankgauge.methods.consensus import Consensus
+from rankgauge.methods.majority import CondorcetOutcome
 from rankgauge.methods.registry import DEFAULT_METHOD, METHODS, find_method
 from rankgauge.reporting.text import counted, names
 
@@ -39,7 +40,9 @@ _QUICK: dict[str, tuple[float, float]] = {
 class Opinion(Result):
     """One other method's order of the largest component, against the consensus."""
 
+    #: Up to ten of those that it ranks first, and how many they are.
     leaders: tuple[Item, ...]
+    leader_count: int
     #: Whether it puts a leader of the consensus first.
     same_leader: bool
     kendall_tau_b: float | None
@@ -108,6 +111,7 @@ def _opinion(data: Source, main: Ints, ours: Ints, theirs: Ints, biased: bool) -
     exposure = -data.tally.listed[main]
     return Opinion(
         leaders=tuple(data.items[item] for item in main[theirs == 1][:LEADING_ITEMS]),
+        leader_count=int(np.count_nonzero(theirs == 1)),
         same_leader=bool((theirs[ours == 1] == 1).any()),
         kendall_tau_b=correlate(ours, theirs).kendall_tau_b,
         ranks=tuple(theirs[:LEADING_ITEMS].tolist()),
@@ -118,7 +122,9 @@ def _opinion(data: Source, main: Ints, ours: Ints, theirs: Ints, biased: bool) -
     )
 
 
-def summary(found: Mapping[str, Opinion], left_out: Mapping[str, str]) -> str:
+def summary(
+    found: Mapping[str, Opinion], left_out: Mapping[str, str], majorities: CondorcetOutcome
+) -> str:
     """How far the other methods bear the consensus out."""
     leader = sum(opinion.same_leader for opinion in found.values())
     order = sum(opinion.same_order for opinion in found.values())
@@ -129,6 +135,9 @@ def summary(found: Mapping[str, Opinion], left_out: Mapping[str, str]) -> str:
         share = "All" if leader == len(found) else f"{leader or 'None'} of the"
         told = f"{share} {others} pick{'s' * (leader <= 1)} the same leader"
         told += f", and {order} the very same order." if order else "."
+    # A winner or a cycle is among the findings.
+    if majorities.kind not in ("winner", "cycle"):
+        told += f" {majorities.message}"
     if left_out:
         told += f" Left out at this size: {names(list(left_out), len(left_out))}."
     return told

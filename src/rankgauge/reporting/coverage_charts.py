@@ -36,9 +36,10 @@ def pair_map(covered: Coverage) -> Spec:
     scale = {"range": ["#dcebf6", BLUE, "#08304f"], "interpolate": "lab"}
     colour = number("n", "Comparisons per pair", legend=LEGEND | {"format": ",.3~r"})
     colour["scale"] = scale | ({"type": "log"} if wide else {"zero": True})
+    ticks = {"values": list(range(0, len(labels), 5))} if covered.binned else {}
     place = {
-        "x": labelled("x", axis, labelAngle=-90),
-        "y": labelled("y", axis),
+        "x": labelled("x", axis, labelAngle=0 if covered.binned else -90, **ticks),
+        "y": labelled("y", axis, **ticks),
         "tooltip": tooltip("Row", "Column", "Comparisons per pair"),
     }
     cell = {"type": "rect", "stroke": "white", "strokeWidth": 1 if len(labels) < MAP_ROWS else 0.3}
@@ -48,7 +49,7 @@ def pair_map(covered: Coverage) -> Spec:
         layers.append(layer(cell | {"color": "#f6d08a"}, "datum.n == 0", **place))
         caption += " Yellow pairs never met."
     if covered.binned:
-        caption += f" A row is a bin of about {round(sum(covered.sizes) / len(labels)):,} items."
+        caption += f" The {sum(covered.sizes):,} items are pooled into {len(labels)} bins."
     height = min(max(26 * len(labels), 100), 460)
     return chart("How often each pair was compared", caption, rows, layers, height, labels)
 
@@ -123,7 +124,7 @@ def network(covered: Coverage) -> Spec | None:
         "x": number("x", None, axis=None, scale={"domain": reach}),
         "y": number("y", None, axis=None, scale={"domain": [-1.1, 1.1]}),
     }
-    width = number("n", "Comparisons", scale={"range": [0.4, 5], "zero": True}, legend=None)
+    width = number("n", "Comparisons", scale={"range": [0.7, 5], "zero": True}, legend=None)
     links = {"x2": {"field": "x2"}, "y2": {"field": "y2"}, "strokeWidth": width}
     alone = {"condition": {"test": "datum.Group == 'none'", "value": ORANGE}, "value": INK}
     words = {

@@ -27,6 +27,10 @@ _AGREEMENT = {
 }
 
 
+def reading_of(unranked: str) -> str:
+    return f'A left-out item is "{unranked}": {READINGS[unranked]}'
+
+
 @dataclass(frozen=True)
 class Input(Result):
     """What went in, and how it was read."""
@@ -39,6 +43,8 @@ class Input(Result):
     assumed: bool
     #: Whether every ranking lists every item, so that the reading does not matter.
     complete: bool
+    #: Whether an assumed reading gives another order than the other one would.
+    reading_matters: bool
 
     def to_dict(self) -> dict[str, object]:
         values = super().to_dict()
@@ -77,10 +83,12 @@ class Input(Result):
             return "No ranking leaves an item out."
         reason = (self.account.reading_reason or "given").rstrip(".")
         why = "as given" if reason == "given" else f"assumed: {reason}" if self.assumed else reason
-        return f'A left-out item is "{self.unranked}": {READINGS[self.unranked]} ({why}).'
+        checked = self.assumed and self.informative_rankings and not self.reading_matters
+        same = " The other reading gives the same order." if checked else ""
+        return f"{reading_of(self.unranked)} ({why}).{same}"
 
 
-def describe_input(data: Source) -> Input:
+def describe_input(data: Source, reading_matters: bool) -> Input:
     tally = data.tally
     return Input(
         account=data.account,
@@ -90,6 +98,7 @@ def describe_input(data: Source) -> Input:
         unranked=data.unranked,
         assumed=data.assumed,
         complete=tally.entries == tally.rows * tally.size,
+        reading_matters=reading_matters,
     )
 
 

@@ -16,7 +16,7 @@ from rankgauge.methods.majority import CondorcetOutcome
 from rankgauge.methods.registry import find_method
 from rankgauge.reporting.contrasts import Opinion
 from rankgauge.reporting.explanations import Input
-from rankgauge.reporting.text import amount, counted, name, names, percent
+from rankgauge.reporting.text import amount, counted, listed, name, names, percent
 
 Level: TypeAlias = Literal["problem", "warning", "note", "good"]
 
@@ -26,7 +26,7 @@ UNEVEN = 0.25
 SELDOM = 2
 MANY_SET_ASIDE = 0.1
 #: Here a ranker is a study, a task or a system. Anywhere else it may be a person, and is not named.
-_LAYOUTS_OF_SOURCES = ("columns", "scores", "runs")
+_LAYOUTS_OF_SOURCES = ("a column per source", "a score table", "runs")
 
 
 @dataclass(frozen=True)
@@ -89,20 +89,21 @@ def of_coverage(data: Source, consensus: Consensus) -> Iterator[Finding]:
         )
         return
     if len(sizes) > 2:
-        groups = names([f"{size:,}" for size in sizes[1:6]], 4, len(sizes) - 1)
+        groups = listed([f"{size:,}" for size in sizes[1:5]], 4, min(len(sizes) - 1, 4))
+        groups += " items" + " for the largest" * (len(sizes) > 5)
         yield Finding(
             "separate_components",
             "problem",
-            f"The items fall into {len(sizes) - 1:,} groups that were never compared with each "
-            f"other (sizes {groups}). Each group is ranked on its own.",
+            f"The items fall into {len(sizes) - 1:,} groups (components) that were never compared "
+            f"with each other, of {groups}. Each group is ranked on its own.",
             "Collect rankings that mix the groups: `rankgauge plan` starts with those.",
         )
     if missing := int(sizes[0]):
-        listed = names([data.items[item] for item in order[-missing:][:4]], 3, missing)
+        which = names([data.items[item] for item in order[-missing:][:4]], 3, missing)
         yield Finding(
             "items_without_data",
             "warning",
-            f"{listed} {'was' if missing == 1 else 'were'} never compared with anything, "
+            f"{which} {'was' if missing == 1 else 'were'} never compared with anything, "
             f"and so {'has' if missing == 1 else 'have'} no rank.",
             "No rank is not a low rank. `rankgauge plan` brings such items in first.",
         )
@@ -110,11 +111,11 @@ def of_coverage(data: Source, consensus: Consensus) -> Iterator[Finding]:
     shown = data.tally.listed[ranked]
     seldom = ranked[shown <= SELDOM]
     if not data.below and len(seldom) and np.median(shown) > 2 * SELDOM:
-        listed = names([data.items[item] for item in seldom[:4]], 3, len(seldom))
+        which = names([data.items[item] for item in seldom[:4]], 3, len(seldom))
         yield Finding(
             "seldom_ranked",
             "note",
-            f"{listed} {_are(len(seldom))} in only one or two rankings.",
+            f"{which} {_are(len(seldom))} in only one or two rankings.",
             "Go by the range of likely ranks, not by the rank.",
         )
 
@@ -152,7 +153,7 @@ def of_reading(change: OtherReading | None) -> Iterator[Finding]:
         "reading_matters",
         "problem" if change.leader_changes else "warning",
         f'The order depends on what a left-out item means. Read as "{change.unranked}", {effect}'
-        f"{counted(change.items_moved, 'item')} would move: {names(moves, 2, change.items_moved)}.",
+        f"{counted(change.items_moved, 'item')} would move: {listed(moves, 2, change.items_moved)}.",
         "Say which is right: `--unranked below` if rankers chose from all items, as on a ballot; "
         "`--unranked unseen` if each was given only some.",
     )
@@ -167,7 +168,7 @@ def of_model(found: Diagnostics, shown: bool) -> Iterator[Finding]:
         )
         yield Finding(
             "camps",
-            "warning",
+            "note" if camps.favourites[0][0] == camps.favourites[1][0] else "warning",
             f"The rankers split into camps: {larger}; {smaller}".removesuffix(".") + ".",
             "The consensus is a compromise. If a column tells the camps apart, try `--by COLUMN`.",
         )

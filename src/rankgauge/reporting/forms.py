@@ -10,7 +10,7 @@ from rankgauge.core.result import Result
 from rankgauge.measures.quality import Quality
 from rankgauge.methods.consensus import Consensus
 from rankgauge.reporting import text
-from rankgauge.reporting.explanations import READINGS, Measure, explain
+from rankgauge.reporting.explanations import Measure, explain, reading_of
 from rankgauge.reporting.standings import (
     Standing,
     group_table,
@@ -33,8 +33,10 @@ def draw_measures(measures: Sequence[Measure], screen: Screen, indent: int = 0) 
     table = {"Measure": [m.label for m in measures], "Value": [m.shown for m in measures]}
     if any(m.even_design is not None for m in measures):
         table["If even"] = [m.even for m in measures]
-    table["Meaning"] = [m.meaning for m in measures]
-    screen.columns(table, ["Measure", "Meaning"], indent)
+    header, *rows = (" " * indent + row for row in text.columns(table, ["Measure"]))
+    screen.say("Meaning", f"{header}  ", "dim")
+    for row, measure in zip(rows, measures, strict=True):
+        screen.say(measure.meaning, f"{row:{len(header)}}  ")
 
 
 def draw_standing(standing: Standing, screen: Screen, indent: int = 0, fit: bool = False) -> None:
@@ -47,17 +49,13 @@ def draw_standing(standing: Standing, screen: Screen, indent: int = 0, fit: bool
         screen.say(more, " " * indent, "dim")
 
 
-def _reading(unranked: str) -> str:
-    return f'A left-out item is "{unranked}": {READINGS[unranked]}.'
-
-
 @draw.register
 def draw_quality(quality: Quality, screen: Screen) -> None:
     size = f"{text.counted(quality.rankings, 'ranking')} of {text.counted(quality.items, 'item')}"
     if quality.informative_rankings != quality.rankings:
         size += f"; {text.amount(quality.informative_rankings)} compare at least one pair"
     screen.say(f"{size}.", style="bold")
-    screen.say(_reading(quality.unranked))
+    screen.say(f"{reading_of(quality.unranked)}.")
     sizes = text.names([f"{size:,}" for size in quality.component_sizes[:6]], 5, quality.components)
     if quality.components > 1:
         screen.say(
@@ -89,7 +87,7 @@ def draw_quality(quality: Quality, screen: Screen) -> None:
 def draw_consensus(consensus: Consensus, screen: Screen) -> None:
     """Every item, with its name in full."""
     screen.say(method_title(consensus), style="bold")
-    screen.say(_reading(consensus.unranked))
+    screen.say(f"{reading_of(consensus.unranked)}.")
     said = ("method", "model", "unranked", "top", "converged", "interrupted")
     if figures := {k: v for k, v in figures_of(consensus).items() if k not in said}:
         screen.figures(figures)

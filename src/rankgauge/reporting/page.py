@@ -42,7 +42,8 @@ def page(report: Report) -> str:
         tables=list(standings.standings(consensus, COMPONENTS, FIRST_ROWS, LATER_ROWS)),
         hidden_groups=standings.hidden_components(consensus, COMPONENTS),
         method_title=standings.method_title(consensus),
-        method_summary=report.methods and summary(report.methods, report.methods_left_out),
+        method_summary=report.methods
+        and summary(report.methods, report.methods_left_out, report.condorcet),
         method_table=standings.method_table(report.methods),
         groups_sentence=groups and standings.groups_sentence(groups, GROUP_ROWS),
         group_table=groups and standings.group_table(groups, GROUP_ROWS),

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 from rankgauge.certainty.groups import Grouped
 from rankgauge.certainty.outlook import Outlook
 from rankgauge.certainty.readings import OtherReading
+from rankgauge.core.account import Account
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, protect_inputs, replacing
 from rankgauge.core.result import PRIVATE, Result
+from rankgauge.core.source import Item
 from rankgauge.measures.quality import Quality
 from rankgauge.methods.consensus import Consensus
 from rankgauge.methods.majority import CondorcetOutcome
@@ -62,6 +64,23 @@ class Report(Result):
         return self.consensus.details.get("other_reading")
 
     @property
+    def account(self) -> Account:
+        return self.input.account
+
+    @property
+    def next_step(self) -> str:
+        """How much more to collect, if any."""
+        outlook = self.outlook
+        if outlook.planned_needed == 0:
+            return outlook.message
+        optional = ["More data is optional."] * (not self.verdict.more_data_needed)
+        return " ".join([*optional, outlook.message, *outlook.notes])
+
+    @property
+    def next_sets(self) -> tuple[tuple[Item, ...], ...]:
+        return () if self.outlook.planned_needed == 0 else self.outlook.sets
+
+    @property
     def remarks(self) -> list[str]:
         """What to keep in mind when reading the consensus, beyond the findings."""
         told = self.other_reading and self.other_reading.sentence
@@ -90,7 +109,7 @@ class Report(Result):
         from rankgauge.reporting.charts import chart_spec
         from rankgauge.reporting.style import save_chart
 
-        save_chart(chart_spec(self, name), path, self.inputs)
+        save_chart(chart_spec(self, name), path, [*self.inputs, self.account.file])
 
     def to_html(self) -> str:
         """One page that works offline."""
@@ -100,7 +119,7 @@ class Report(Result):
 
     def save(self, path: PathLike) -> None:
         """Write the page, or the JSON."""
-        check_output(path, self.inputs)
+        check_output(path, [*self.inputs, self.account.file])
         if Path(path).suffix.lower() == ".json":
             written = json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
         else:

@@ -7,7 +7,7 @@ from rankgauge.reporting.report import Report
 from rankgauge.reporting.terminal import ROOM, Screen, draw
 
 COMPONENTS, FIRST_ROWS, LATER_ROWS = 3, 12, 5
-METHOD_ROWS, GROUP_ROWS, SETS = 4, 12, 3
+METHOD_ROWS, GROUP_ROWS, SET_LINES = 4, 12, 4
 INDENT = "  "
 _MARKS = {
     "problem": ("!!", "red"),
@@ -29,7 +29,7 @@ def draw_report(report: Report, screen: Screen) -> None:
     if report.verdict.leaders:
         _consensus(report, screen)
     if report.groups:
-        screen.heading("Groups")
+        screen.heading(f"By {report.groups.by}")
         draw_groups(report.groups, screen, GROUP_ROWS, len(INDENT))
     if report.measures and report.verdict.leaders:
         screen.heading("Measures")
@@ -64,20 +64,23 @@ def _consensus(report: Report, screen: Screen) -> None:
 
 def _methods(report: Report, screen: Screen) -> None:
     screen.heading("Where methods disagree")
-    screen.say(summary(report.methods, report.methods_left_out), INDENT)
-    table = {k: v[:METHOD_ROWS] for k, v in standings.method_table(report.methods).items()}
+    screen.say(summary(report.methods, report.methods_left_out, report.condorcet), INDENT)
+    whole = standings.method_table(report.methods)
+    table = {label: cells[:METHOD_ROWS] for label, cells in whole.items()}
     if table["Method"]:
         screen.columns(table, ["Method", "Puts first", "Biggest move"], len(INDENT), fit=True)
         star = any(method.endswith("*") for method in table["Method"])
-        key = "Tau is 1 for the same order." + " * favours items that were shown more often." * star
+        key = "These differ most. " * (table != whole) + "Tau is 1 for the same order."
+        key += " * favours much-shown items." * star
         screen.say(key, INDENT, "dim")
 
 
 def _next(report: Report, screen: Screen) -> None:
-    outlook = report.outlook
     screen.heading("What to collect next")
-    screen.say(" ".join([outlook.message, *outlook.notes]), INDENT)
-    if outlook.sets and outlook.planned_needed != 0:
+    screen.say(report.next_step, INDENT)
+    if report.next_sets:
         screen.say("The first sets to have ranked (`rankgauge plan` gives them all):", INDENT)
-        for number, items in enumerate(outlook.sets[:SETS], 1):
-            screen.say(text.names(items, 10), f"{INDENT}{number}. ")
+        last_line = len(screen.lines) + SET_LINES
+        for number, items in enumerate(report.next_sets, 1):
+            if len(screen.lines) < last_line:
+                screen.say(text.names(items, 10), f"{INDENT}{number}. ")

@@ -9,7 +9,7 @@ import numpy as np
 from rankgauge.certainty.groups import Grouped
 from rankgauge.methods.consensus import Consensus
 from rankgauge.reporting.contrasts import Opinion
-from rankgauge.reporting.text import amount, cell, cells, counted, harmless, names, percent
+from rankgauge.reporting.text import amount, cell, cells, chance, counted, harmless, names, percent
 
 _SHAPED = (
     "item",
@@ -51,11 +51,6 @@ class Standing:
             rounded = brief and "tier" in table
             shown[label] = [cell(v, 2) for v in table[key]] if rounded else cells(table[key])
         return shown
-
-
-def chance(share: float) -> str:
-    """A sampled chance, which is never quite 0 or 1."""
-    return percent(min(max(share, 0.001), 0.999))
 
 
 def _range(low: int, high: int) -> str:
@@ -100,7 +95,9 @@ def method_table(opinions: Mapping[str, Opinion]) -> dict[str, list[str]]:
     table = {
         "Method": [key + " *" * opinion.rewards_exposure for key, opinion in differing],
         "Tau": [cell(opinion.kendall_tau_b, 2) for _, opinion in differing],
-        "Puts first": [harmless(names(opinion.leaders, 1)) for _, opinion in differing],
+        "Puts first": [
+            harmless(names(opinion.leaders, 1, opinion.leader_count)) for _, opinion in differing
+        ],
         "Biggest move": [harmless(move.item) if move else "" for move in moves],
         "Rank": [f"{move.rank} to {move.other_rank}" if move else "" for move in moves],
     }

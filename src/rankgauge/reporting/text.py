@@ -43,9 +43,12 @@ def name(item: object) -> str:
 
 
 def names(items: Sequence[object], most: int = 3, total: int | None = None) -> str:
-    """`A, B, C and 4 more`."""
-    total = len(items) if total is None else total
-    shown = [name(item) for item in items[: most + (total == most + 1)]]
+    """`A, B, C and 4 more`. `total` says how many there are, where `items` is only the first."""
+    return listed([name(item) for item in items[: most + 1]], most, total or len(items))
+
+
+def listed(phrases: Sequence[str], most: int, total: int) -> str:
+    shown = list(phrases[: most + (total == most + 1)])
     if total > len(shown):
         shown.append(f"{total - len(shown):,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
@@ -68,6 +71,11 @@ def percent(share: float) -> str:
     if 0.995 <= share < 1 - 1e-9:
         return ">99%"
     return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
+
+def chance(share: float) -> str:
+    """A sampled chance, which is never quite 0 or 1."""
+    return percent(min(max(share, 0.001), 0.999))
 
 
 def cell(value: Any, decimals: int | None = None) -> str:
