@@ -71,7 +71,8 @@ def plan(
         barred = [] if conflicts is None else lists.conflicts_from(conflicts, people, names, notes)
         length = _checked_length(length, source, len(names))
         require_size(count or 1, length)
-        request = _Request(source, names, length, people, barred, random, notes)
+        used = lists.labels_used(source, input_paths(data))
+        request = _Request(source, names, length, people, barred, used, random, notes)
         if source is not None and source.components.any():
             planned = request.next_round(source, count, top, target_tau)
         else:
@@ -103,6 +104,7 @@ class _Request:
     length: int
     rankers: tuple[str, ...]
     conflicts: list[tuple[int, int]]
+    used_labels: list[str]
     rng: np.random.Generator
     notes: list[str]
 
@@ -165,10 +167,11 @@ class _Request:
     def _plan(self, sets: Ints, roster: Roster | None, **figures: Any) -> Plan:
         # The order within a set would otherwise hint at the ranking so far.
         shuffled = self.rng.permuted(sets, axis=1).tolist()
+        rows = 0 if self.source is None else self.source.tally.rows
         return Plan(
             [[self.items[item] for item in one] for one in shuffled],
-            roster and [roster.names[ranker] for ranker in roster.turns.tolist()],
-            set_labels(roster, self.source, len(sets)),
+            None if roster is None else [roster.names[ranker] for ranker in roster.turns.tolist()],
+            set_labels(roster, self.used_labels, rows, len(sets)),
             len(sets),
             self.length,
             len(self.items),

@@ -73,7 +73,7 @@ def top_shares(mean: Floats, variance: Floats, first: Ints, second: Ints, top: i
 
 
 def sampled_pairs(mean: Floats, count: int, rng: np.random.Generator) -> tuple[Ints, Ints, Floats]:
-    """Pairs and their shares of all pairs. Neighbours, who hold most of the doubt, come oftenest."""
+    """Pairs, with their shares of all pairs. Neighbours hold most doubt, so come oftenest."""
     size, order = len(mean), np.argsort(-mean, kind="stable")
     apart = np.floor(size ** ((np.arange(count) + 0.5) / count)).astype(np.int64)
     ahead = rng.integers(size - apart)

@@ -16,7 +16,7 @@ from rankgauge.core.progress import stage
 
 #: With more pairs than this prime, some share a counter, which only blurs the search a little.
 _MOST_COUNTERS = 16_777_213
-_HOTTEST, _COLDEST = 0.22, 0.08
+_HOTTEST, _COLDEST = 0.45, 0.1
 #: A trade takes steps in proportion to the length. These bound the search, not the time.
 _TRADES_PER_SLOT, _FEWEST_TRADES_PER_SLOT, _USUAL_STEPS, _STEPS_PER_CALL = 20_000, 6, 4e7, 2e6
 #: An item in a pair that meets too often is tried in this many trades, for one of any other item.

@@ -1,6 +1,8 @@
-"""Swapping items between sets until the sets link all items, at no cost in balance."""
+"""Swapping items between sets until the sets link all items."""
 
 from collections import defaultdict
+
+import numpy as np
 
 from rankgauge.certainty.planning.roster import Roster
 from rankgauge.core.arrays import Ints
@@ -29,12 +31,26 @@ def _spare_slots(sets: Ints, size: int) -> list[int]:
 
 
 def join(sets: Ints, size: int, roster: Roster | None) -> None:
+    """Link the groups by swaps, which keep the balance, or else by giving some of it up."""
+    while ((groups := groups_of(sets, size)) != 1).any():
+        if not (_swap(sets, groups, roster) or (roster and _replace(sets, groups, roster))):
+            return
+
+
+def _replace(sets: Ints, groups: Ints, roster: Roster) -> bool:
+    """Give one spare slot, of an item as common as can be, to a rare item of another group."""
+    flat = sets.reshape(-1)
+    exposure = np.bincount(flat, minlength=len(groups))
+    for slot in sorted(_spare_slots(sets, len(groups)), key=lambda slot: -exposure[flat[slot]]):
+        barred = roster.barred[roster.turns[slot // sets.shape[1]]]
+        if (others := np.flatnonzero(~barred & (groups != groups[flat[slot]]))).size:
+            flat[slot] = others[exposure[others].argmin()]
+            return True
+    return False
+
+
+def _swap(sets: Ints, groups: Ints, roster: Roster | None) -> bool:
     """Swap a spare slot of one group with any slot of another, which makes the two one group."""
-    while (groups := groups_of(sets, size)).max() > 1 and _join_once(sets, groups, roster):
-        pass
-
-
-def _join_once(sets: Ints, groups: Ints, roster: Roster | None) -> bool:
     flat, length = sets.reshape(-1), sets.shape[1]
     slots, spares = defaultdict(list), defaultdict(list)
     for slot, group in enumerate(groups[flat].tolist()):

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from rankgauge.certainty.planning.roster import Names, some_of, spelling
+from rankgauge.certainty.planning.roster import Names, labels_in, some_of, spelling
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike
 from rankgauge.core.limits import MAX_ITEMS
-from rankgauge.core.source import Item
+from rankgauge.core.source import Item, Source
+from rankgauge.formats.text import decode, read_bytes
 
 #: The words of a heading over each kind of name, the surest first.
 _HEADINGS = {
-    "item": "item project entry submission candidate paper proposal model option product title team",
+    "item": "item project entry submission candidate paper proposal model option title team",
     "ranker": "ranker judge reviewer rater voter annotator respondent assessor grader juror",
 }
 _PLAIN_HEADINGS = ("name", "id", "number", "label", "email", "list", "full", "conflict")
@@ -32,7 +33,7 @@ def is_file(given: Any) -> bool:
 def _rows(path: PathLike) -> list[list[str]]:
     from rankgauge.formats.side_tables import read_table
 
-    return [[(cell or "").strip() for cell in row] for row in read_table(path, header=False).rows()]
+    return [[cell or "" for cell in row] for row in read_table(path, header=False).rows()]
 
 
 def _column(row: Sequence[str], kind: str) -> int | None:
@@ -50,13 +51,13 @@ def _column(row: Sequence[str], kind: str) -> int | None:
 def _listed_in(path: PathLike, kind: str) -> list[str]:
     """One name to a line, a single line of names, or a table with a heading over the names."""
     if Path(path).suffix.lower() in ("", ".txt"):
-        from rankgauge.formats.text import decode, read_bytes
-
         lines = [line.strip() for line in decode(read_bytes(path), path).splitlines()]
         lines = [line for line in lines if line]
-        rows = [lines[0].split(",")] if len(lines) == 1 else [[line] for line in lines]
+        rows = [[line] for line in lines]
+        if len(lines) == 1:
+            rows = [[name.strip() for name in lines[0].split(",")]]
     else:
-        rows = [row for row in _rows(path) if any(row)]
+        rows = _rows(path)
     if not rows:
         return []
     if (column := _column(rows[0], kind)) is not None:
@@ -68,6 +69,21 @@ def _listed_in(path: PathLike, kind: str) -> list[str]:
             path,
         )
     return [cell for row in rows for cell in row]
+
+
+def labels_used(data: Source | None, paths: Iterable[str]) -> list[str]:
+    """The rankers' labels in the data, and in its files those whose ranks were all left blank."""
+    labels = list(labels_in(data))
+    if data is None or not data.account.set_aside:
+        return labels
+    from rankgauge.formats.layouts.long import Long
+
+    if data.account.layout == Long.title:
+        for path in filter(os.path.isfile, {*paths, data.account.file or ""}):
+            heading, *rows = _rows(path)
+            if (column := _column(heading, "ranker")) is not None:
+                labels += {row[column] for row in rows}
+    return labels
 
 
 def names_from(given: Any, kind: str, notes: list[str]) -> list[Item]:
@@ -120,9 +136,7 @@ def with_items(known: tuple[Item, ...], listed: list[Item]) -> tuple[Item, ...]:
 
 def _stated_in(path: PathLike, rankers: Names, items: Names) -> list[tuple[str, str, int | None]]:
     """The ranker, the item and the line of each conflict. A row may name several items."""
-    rows = [(line, row) for line, row in enumerate(_rows(path), 1) if any(row)]
-    if not rows:
-        return []
+    rows = list(enumerate(_rows(path), 1))
     first = rows[0][1]
     if len(first) < 2:
         raise InputError("there is only one column", "Give ranker,item on each line.", path)

@@ -61,7 +61,7 @@ class Roster:
         return np.asarray(self.barred[np.unique(self.turns)].all(axis=0))
 
 
-def _labels_in(data: Source | None) -> Sequence[str]:
+def labels_in(data: Source | None) -> Sequence[str]:
     return (data.rankers or ()) if isinstance(data, Rankings) else ()
 
 
@@ -80,7 +80,7 @@ def roster_of(
     for ranker, item in conflicts:
         barred[ranker, item] = True
     done, index = np.zeros(len(names)), Names(names)
-    for row, label in enumerate(_labels_in(data)):
+    for row, label in enumerate(labels_in(data)):
         found = index.find(label)
         if found is None:
             found = index.find(_LATER_SET.sub("", label))
@@ -109,12 +109,11 @@ def require_judges(roster: Roster, items: Sequence[Item], needing: Bools) -> Non
         )
 
 
-def set_labels(roster: Roster | None, data: Source | None, count: int) -> list[str]:
-    """A label for each set that the data does not use, so that the new rows can join its file."""
-    used = _labels_in(data)
+def set_labels(roster: Roster | None, used: Sequence[str], rows: int, count: int) -> list[str]:
+    """A label for each set that is not `used` yet, so that the new rows can join the old."""
     if roster is None:
         numbers = (int(label) for label in used if label.isdecimal() and len(label) < 16)
-        last = max(numbers, default=0 if data is None else data.account.rows)
+        last = max(numbers, default=rows)
         return [str(last + number) for number in range(1, count + 1)]
     taken, labels = set(map(spelling, used)), []
     names, sets = set(map(spelling, roster.names)), Counter[str]()
