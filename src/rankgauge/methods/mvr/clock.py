@@ -1,5 +1,7 @@
 """The time that a solve has left."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import Any, ParamSpec, TypeVar
 
@@ -7,6 +9,8 @@ from rankgauge.core.jit import Kernel
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+_loaded: set[Kernel[..., Any]] = set()
 
 
 class Clock:
@@ -24,12 +28,21 @@ class Clock:
     def left(self) -> float:
         return self.limit - self.spent
 
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        before = perf_counter()
+        try:
+            yield
+        finally:
+            self._start += perf_counter() - before
+
     def run(self, kernel: Kernel[P, R], steps: float, *args: P.args, **kwargs: P.kwargs) -> R:
         """Call a kernel on about this many inner steps."""
-        before = perf_counter()
-        function: Any = kernel.sized(steps)
-        if getattr(function, "overloads", True):
-            return function(*args, **kwargs)  # type: ignore[no-any-return]
-        result: R = function(*args, **kwargs)
-        self._start += perf_counter() - before
-        return result
+        if kernel in _loaded:
+            return kernel.compiled(*args, **kwargs)
+        with self.stopped():
+            function = kernel.sized(steps)
+            if hasattr(function, "py_func"):
+                _loaded.add(kernel)
+                return function(*args, **kwargs)
+        return function(*args, **kwargs)

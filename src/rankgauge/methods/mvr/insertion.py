@@ -10,7 +10,7 @@ from rankgauge.methods.mvr.margins import bands
 _PASSED, _LEAST, _WHERE, _OWN = range(4)
 
 
-@kernel()
+@kernel(no_cpython_wrapper=True)
 def _screen(table: Ints, order: Ints, work: Ints) -> None:
     """Note the cost of each item's own place and of its best one, and roughly where that is.
 
@@ -41,7 +41,7 @@ def _screen(table: Ints, order: Ints, work: Ints) -> None:
             least[item] = min(old, low)
 
 
-@kernel()
+@kernel(no_cpython_wrapper=True)
 def _descend(table: Ints, order: Ints, turns: Ints, work: Ints, passes: int) -> int:
     """Move items, in these turns, until none gains by it or the passes are used up.
 

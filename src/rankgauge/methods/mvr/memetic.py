@@ -17,8 +17,10 @@ from rankgauge.methods.mvr.insertion import descend, passes_at_once, workspace
 #: The distance kept at the start, as a share of the founders' mean distance.
 _SPACING = 0.6
 _SHARE_OF_STRETCHES = 0.25
-#: A founder has each item within about this many places of where the best order has it.
+#: A founder has each item within this many places of where the best order has it.
 _SCATTER = 1000
+#: A longer order cannot be found anew in good time, so some of its founders stay near the best.
+_LONG = 300
 _CELLS_AT_ONCE = 3 * 10**7
 
 
@@ -91,10 +93,11 @@ class Population:
     def evolve(self, progress: Callable[[int], float]) -> Iterator[None]:
         """Breed until `progress`, given the children so far, reaches 1. Pauses often."""
         count, size = self.count, self.block.size
-        scattered = np.arange(size) + _SCATTER * self.rng.random((count, size))
+        scatter = (
+            np.full(count, _SCATTER) if size <= _LONG else np.linspace(0, _SCATTER**0.5, count) ** 2
+        )
+        scattered = np.arange(size) + scatter[:, None] * self.rng.random((count, size))
         self.orders[count:] = self.block.order[scattered.argsort(1)]
-        if size > _SCATTER:
-            self.orders[count] = self.block.order
         yield from self._improve_children()
         self._keep(np.arange(count, 2 * count))
         spacing = _SPACING * np.abs(np.diff(self.places[:count], axis=0)).sum() / (count - 1)
@@ -132,8 +135,9 @@ class Population:
         def improve(start: int) -> None:
             rows = slice(start, start + self._batch)
             block.clock.run(
-                descend, 6 * self._batch * block.size**2, block.table, self.orders[rows], turns,
-                workspace(block.table), passes_at_once(block.size), self.nets[rows], self.places[rows],
+                descend, 6 * self._batch * block.size**2,
+                block.table, self.orders[rows], turns, workspace(block.table),
+                passes_at_once(block.size), self.nets[rows], self.places[rows],
             )  # fmt: skip
 
         starts = range(self.count, 2 * self.count, self._batch)

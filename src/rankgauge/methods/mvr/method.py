@@ -55,10 +55,12 @@ def mvr(data: Source, *, time_limit: float = DEFAULT_TIME_LIMIT, rng: Seed = 0) 
     ends = np.bincount(data.components, minlength=1).cumsum()
     components = np.split(data.components.argsort(kind="stable"), ends)[1:-1]
     require_room([len(members) for members in components])
-    pairs, clock = data.pairs, started_clock(time_limit)
+    clock = started_clock(time_limit)
+    with clock.stopped():  # The limit is on the search, however long the rankings take to count.
+        data.pairs.listed  # noqa: B018
     problems = [
         Problem(wins, clock, [repr(data.items[item]) for item in members.tolist()])
-        for members, wins in zip(components, _tables(pairs, components), strict=True)
+        for members, wins in zip(components, _tables(data.pairs, components), strict=True)
     ]
     solutions = solve_all(problems, clock, rng)
     scores = np.zeros(len(data.items))

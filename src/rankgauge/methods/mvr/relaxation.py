@@ -81,7 +81,8 @@ def _certify(
 
 @kernel(fastmath=_NO_NAN)
 def _renew(
-    triples: Ints, prices: Floats, count: int, square: Floats, listed: Bools, turn: int, slack: float
+    triples: Ints, prices: Floats, count: int, square: Floats, listed: Bools,
+    turn: int, slack: float,
 ) -> int:  # fmt: skip
     """Drop the triples with no price, add some that the shares break, and return how many remain.
 

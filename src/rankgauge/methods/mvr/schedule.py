@@ -27,7 +27,8 @@ _PACKING = 0.4
 #: Branching cannot close a gap of this many typical margins in any useful time.
 _HOPELESS_GAP = 25
 #: The outlook is judged each time that this share of the limit has passed.
-_REVIEW = 0.04
+_REVIEW = 0.03
+_STEPS_TO_JUDGE = 24
 _FIRST_BREEDING_STEP = 48
 _LONGEST_RUN = 600.0
 _QUIET_SECONDS = 0.25
@@ -56,20 +57,20 @@ def _breed(block: Block, seconds: float, rng: np.random.Generator) -> Iterator[N
     yield from population.evolve(lambda made: (clock.spent - start) / seconds)
 
 
-def _steps(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -> Iterator[None]:
-    packed_by = clock.spent + _PACKING * clock.left
-    for block in blocks:
-        if block.size >= _PACKED_FROM:
-            yield from takewhile(lambda _: clock.spent < packed_by, pack_cycles(block))
-    proofs = {block: _towards_proof(block, seed) for block in blocks}
-    gaps, reviewed = {block: block.cost for block in blocks}, clock.spent
+def _prove_all(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -> Iterator[None]:
+    """A step of each proof in turn, until each is done or is seen to be out of reach."""
+    proofs = {block: _towards_proof(block, seed) for block in blocks if not block.proved}
+    gaps = {block: block.cost - block.bound for block in blocks}
+    reviewed, turns = clock.spent, 0
     while proofs:
         for block, proof in list(proofs.items()):
             if next(proof, True) or block.proved:
                 del proofs[block]
             yield
-        if (period := clock.spent - reviewed) > _REVIEW * clock.limit:
-            reviewed += period
+        period, turns = clock.spent - reviewed, turns + 1
+        # Bounds rise in fits, so a verdict waits for enough steps, unless they are very slow.
+        if period > clock.limit * (_REVIEW if turns >= _STEPS_TO_JUDGE else 5 * _REVIEW):
+            reviewed, turns = reviewed + period, 0
             for block in list(proofs):
                 gap = block.cost - block.bound
                 # Gaps close ever more slowly, so even the present pace has to be ample.
@@ -77,6 +78,14 @@ def _steps(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -> It
                 if gap > _HOPELESS_GAP * block.typical_margin and not ample:
                     del proofs[block]
                 gaps[block] = gap
+
+
+def _steps(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -> Iterator[None]:
+    packed_by = clock.spent + _PACKING * clock.left
+    for block in blocks:
+        if block.size >= _PACKED_FROM:
+            yield from takewhile(lambda _: clock.spent < packed_by, pack_cycles(block))
+    yield from _prove_all(blocks, clock, seed)
     for run in count():
         unproved = [block for block in blocks if not block.proved]
         if not unproved:

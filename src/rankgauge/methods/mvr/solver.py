@@ -128,8 +128,8 @@ def require_room(sizes: Sequence[int]) -> None:
 
 
 def solve_all(problems: Sequence[Problem], clock: Clock, rng: Seed) -> list[Solution]:
-    # Putting the answer together takes about half as long as taking the tables apart did.
-    clock.limit -= clock.spent / 2
+    # Putting the answer together takes about a quarter as long as taking the tables apart did.
+    clock.limit -= clock.spent / 4
     try:
         search([block for problem in problems for block in problem.blocks.values()], clock, rng)
         return [problem.solution(interrupted=False) for problem in problems]
