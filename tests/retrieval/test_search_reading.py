@@ -24,6 +24,7 @@ FILES = {
     "headed.tsv": "url\tID\tText\nx\t007\tCafé foxes\n\t\t\ny\t7\tfox fox whale\n",
     "quoted.tsv": '"id"\t"text"\n"007"\t"Café\n""foxes"""\n"7"\t"fox fox whale"\n',
     "comma.csv": 'id,text\n007,Café foxes\n7,"fox, fox whale"\n',
+    "titled.csv": "Export\nsep=;\n\nid;text\n007;Café foxes\n7;fox, fox whale\n",
     "semicolon.csv": "007;Café foxes\n7;fox, fox whale\n",
     "sgml": "<DOC>\n<DOCNO> 007 </DOCNO><DOCHDR>left out</DOCHDR>"
     "<HEAD>Caf&eacute;</HEAD>foxes</DOC>\n"

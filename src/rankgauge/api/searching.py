@@ -144,6 +144,8 @@ def _opened(
     made, notes = build(reader, analyser), []
     if reader.skipped:
         notes.append(f"These files are not text, and were left out: {some(reader.skipped)}.")
+    if not made.vocabulary:
+        notes.append("No document has a word to index. Check which fields hold the text.")
     if listed is None and not analyser.stop_words and analyser.language != NO_LANGUAGE:
         notes.append(f"There is no stop list for {analyser.language}: --stop-words takes yours.")
     return replace(made, notes=tuple(notes)), reader.files

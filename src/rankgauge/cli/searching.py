@@ -1,5 +1,6 @@
 """The commands `index` and `search`."""
 
+import os
 from typing import Annotated, Any
 
 import typer
@@ -104,7 +105,7 @@ def search(
     result = searching.search(
         documents,
         queries,
-        query=query or None,
+        query=query and [os.fsencode(text).decode(errors="replace") for text in query],
         model=model,
         depth=SHOWN_DEPTH if depth is None and tabulated and model != "boolean" else depth,
         output=output,

@@ -5,7 +5,7 @@ import html
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from rankgauge.core.errors import InputError
@@ -17,6 +17,8 @@ Record: TypeAlias = tuple[str, str, int]
 ID_FIELDS = ("id", "_id", "docid", "doc_id", "docno", "document_id", "pid", "qid", "query_id")
 MAIN_FIELDS = ("text", "contents", "content", "body", "query")
 SIDE_FIELDS = ("title", "headline", "abstract")
+#: A title or notes may stand above a table.
+ROWS_ABOVE_HEADER = 10
 
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|<!--[^<>]*-->")
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -122,13 +124,13 @@ def _table(
     text: str, path: PathLike, fields: Sequence[str] | None, commas: bool
 ) -> Iterator[Record]:
     rows = (row for row in _rows(text, path, commas) if any(map(str.strip, row[0])))
-    if (first := next(rows, None)) is None:
-        return
-    header = first[0] if _is_header([_plain_name(cell) for cell in first[0]]) else None
+    head = list(islice(rows, ROWS_ABOVE_HEADER + 1))
+    start = next((at + 1 for at, row in enumerate(head) if _is_header(row[0], at == 0)), 0)
+    header, header_line = head[start - 1] if start else ([], 0)
     if fields and not header:
         raise InputError("there is no header to name the fields", "Add one, with `id`.", path, 1)
     pick = Picker(fields)
-    for cells, line in rows if header else chain([first], rows):
+    for cells, line in chain(head[start:], rows):
         if len(cells) < 2:
             cure = f"Write an id, a {'comma' if commas else 'tab'} and the text on each line."
             raise InputError("this line has no id, or no text after it", cure, path, line)
@@ -140,13 +142,15 @@ def _table(
         try:
             name, body = pick(dict(zip(header, cells, strict=True)))
         except InputError as error:
-            raise InputError(error.problem, error.cure, path, first[1]) from None
+            raise InputError(error.problem, error.cure, path, header_line) from None
         yield name, body, line
 
 
-def _is_header(names: list[str]) -> bool:
-    known = {*MAIN_FIELDS, *SIDE_FIELDS}
-    return names[0] in ID_FIELDS or bool({*names} & {*ID_FIELDS} and {*names} & known)
+def _is_header(cells: list[str], is_first: bool) -> bool:
+    names = {*map(_plain_name, cells)}
+    if is_first and _plain_name(cells[0]) in ID_FIELDS:
+        return True
+    return bool(names & {*ID_FIELDS} and names & {*MAIN_FIELDS, *SIDE_FIELDS})
 
 
 def _rows(text: str, path: PathLike, commas: bool) -> Iterator[tuple[list[str], int]]:
@@ -157,8 +161,8 @@ def _rows(text: str, path: PathLike, commas: bool) -> Iterator[tuple[list[str], 
             cells = line.rstrip("\r").split("\t")
             yield [_unquoted(cell) for cell in cells] if '"' in line else cells, number
         return
-    first = next((line for line in lines if line.strip()), "")
-    delimiter = min(",;\t", key=lambda mark: (first + mark).index(mark)) if commas else "\t"
+    mark = re.search("[,;\t]", text) if commas else None
+    delimiter = mark[0] if mark else "\t"
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, strict=True)
     number = 1
