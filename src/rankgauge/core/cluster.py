@@ -61,14 +61,13 @@ class Cluster(Executor):
 
     def hold(
         self, produce: Callable[[T], Iterable[tuple[S, Any]]], tasks: Iterable[T]
-    ) -> list[tuple[S, Any]]:
-        produced = self._submit(partial(_produce_all, produce), tasks)
+    ) -> Iterator[tuple[S, Any]]:
+        produced = self._submit(partial(_produce_all, produce), tasks)[::-1]
         summaries = self.client.map(_summaries, produced, pure=False)
-        return [
-            (summary, self.client.submit(_bulk, future, position, pure=False))
-            for future, of_task in zip(produced, summaries, strict=True)
-            for position, summary in enumerate(of_task.result())
-        ]
+        while produced:
+            future = produced.pop()
+            for position, summary in enumerate(summaries.pop().result()):
+                yield summary, self.client.submit(_bulk, future, position, pure=False)
 
 
 @contextmanager

@@ -49,7 +49,7 @@ class Executor(ABC):
 
     def hold(
         self, produce: Callable[[T], Iterable[tuple[S, Any]]], tasks: Iterable[T]
-    ) -> list[tuple[S, Any]]:
+    ) -> Iterator[tuple[S, Any]]:
         """Run tasks that yield (summary, bulk) pairs, and keep the bulk out of this memory.
 
         Each summary comes back with a handle. A later task that is given the handle, alone or in
@@ -57,7 +57,7 @@ class Executor(ABC):
         """
         shelf = Shelf()
         held = self.map(lambda task: [(s, shelf.put(bulk)) for s, bulk in produce(task)], tasks)
-        return list(chain.from_iterable(held))
+        return chain.from_iterable(held)
 
 
 class Threads(Executor):

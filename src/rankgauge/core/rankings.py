@@ -173,9 +173,12 @@ class Rankings(Source):
         return executor.current().fold(summarise, self.remember("chunks", self._split), merge)
 
     def _split(self) -> list[Chunk]:
-        # Summaries grow with the items, so a chunk must be long enough to outweigh its summary.
-        entries = max(MIN_CHUNK_ENTRIES, len(self.rows.codes) // 16 + 1, 128 * len(self.items))
-        return self.rows.split(min(entries, MAX_CHUNK_ENTRIES))
+        return self.rows.split(chunk_entries(len(self.rows.codes), len(self.items)))
+
+
+def chunk_entries(entries: int, size: int) -> int:
+    """How long a chunk should be: enough to outweigh its summary, which grows with the items."""
+    return min(max(MIN_CHUNK_ENTRIES, entries // 16 + 1, 128 * size), MAX_CHUNK_ENTRIES)
 
 
 def _as_list(row: Any) -> list[Any]:

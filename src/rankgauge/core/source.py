@@ -84,10 +84,12 @@ class Source(ABC):
 
     def with_reading(self, unranked: str, *, assumed: bool = False, reason: str = "given") -> Self:
         """The same rankings under this reading. What was counted already is not counted again."""
+        twin = self.with_account(replace(self.account, reading_reason=reason))
+        vars(twin).update(unranked=checked_reading(unranked), assumed=assumed)
+        return twin
+
+    def with_account(self, account: Account) -> Self:
+        """The same rankings with another account. Unlike `replace`, this keeps what was counted."""
         twin = copy.copy(self)
-        vars(twin).update(
-            unranked=checked_reading(unranked),
-            assumed=assumed,
-            account=replace(self.account, reading_reason=reason),
-        )
+        vars(twin)["account"] = account
         return twin

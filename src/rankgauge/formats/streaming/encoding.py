@@ -1,0 +1,98 @@
+"""What a worker does with one piece: encode its rankings, and report what it found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rankgauge.core.account import Account
+from rankgauge.core.arrays import Ints
+from rankgauge.core.errors import RankgaugeError
+from rankgauge.core.rankings import Rankings
+from rankgauge.core.source import Item, Reading
+from rankgauge.core.spool import Packed
+from rankgauge.formats.options import ReadOptions
+from rankgauge.formats.preflib import read_orders
+from rankgauge.formats.reading import naming, read_rankings
+from rankgauge.formats.streaming.blocks import Span
+from rankgauge.formats.streaming.partition import Partition
+from rankgauge.formats.streaming.seams import rankings_of
+
+if TYPE_CHECKING:
+    from rankgauge.formats.batches import Evidence, Part
+    from rankgauge.formats.plan import Plan
+
+
+@dataclass(frozen=True)
+class Found:
+    """All that the client learns of a piece."""
+
+    items: tuple[Item, ...]
+    entries: int
+    account: Account
+    #: For ballots: the file's number, its reading and whether that is assumed, and the voters.
+    file: int = 0
+    reading: tuple[Reading, bool] = ("unseen", False)
+    voters: float = 0
+    #: For tables.
+    evidence: "Evidence | None" = None
+    #: A hash for each of the piece's clusters.
+    clusters: Ints | None = None
+
+
+def _of_ballots(data: Rankings, file: Partition, voters: float) -> tuple[Found, Packed]:
+    reading = data.unranked, data.assumed
+    found = Found(data.items, len(data.rows.codes), data.account, file.number, reading, voters)
+    return found, Packed.of(data.rows)
+
+
+def _of_part(part: "Part") -> tuple[Found, Packed]:
+    data, hashes = part.rankings, None
+    rows = data.rows
+    if part.clusters is not None:
+        hashes, numbers = np.unique(part.clusters.hash(0).to_numpy(), return_inverse=True)
+        rows = replace(rows, clusters=numbers)
+    found = Found(
+        data.items, len(rows.codes), data.account, evidence=part.evidence, clusters=hashes
+    )
+    return found, Packed.of(rows)
+
+
+def encode_piece(
+    options: ReadOptions, piece: tuple[Partition, Span | None]
+) -> Iterator[tuple[Found, Packed]]:
+    file, span = piece
+    with naming(file.path):
+        if not file.ballots:
+            from rankgauge.formats.batches import read_batch
+            from rankgauge.formats.streaming.table_pieces import table_rows
+
+            for rows in table_rows(file, span, options):
+                yield _of_part(read_batch(*rows))
+        elif span is None:
+            yield _of_ballots(read_rankings(file.path, options), file, 0)
+        else:
+            for text, line in file.texts(span):
+                try:
+                    chunk, account, voters = read_orders(file.guide, text + b"\n"[text[-1] == 10 :])
+                except RankgaugeError as error:
+                    raise type(error)(
+                        error.problem, error.cure, line=line - 1 + (error.line or 1)
+                    ) from None
+                yield _of_ballots(rankings_of(file.guide, chunk, account), file, voters)
+
+
+def encode_heap(
+    plan: "Plan", paths: Sequence[str], handles: list[Any]
+) -> Iterator[tuple[Found, Packed]]:
+    from rankgauge.formats.batches import read_batch
+    from rankgauge.formats.streaming.regrouping import LINES_A_FILE, loaded
+
+    try:
+        yield _of_part(read_batch(plan, loaded(handles), 0))
+    except RankgaugeError as error:
+        file, line = divmod(error.line or 0, LINES_A_FILE)
+        raise type(error)(
+            error.problem, error.cure, paths[file] if line else None, line or None
+        ) from None
