@@ -154,12 +154,20 @@ def test_matrices_frames_and_arrays(tmp_path):
         "#u;v;w\n" + CLEAN.replace(" ", ";"),
         '"é" "007" 2\n"007" "7" 0.5\n"é" "7"\n"7" "é"',
         'Weight,Type,Target ID,Source ID\n2,"x,y",007,é\n.5,,7,007\n1,,7,é\n1,,é,7\n,,,\n',
+        "My links;;\n;;\nfrom;to;weight\n" + CLEAN.replace(" ", ";").replace(".", ","),
         "é 007\né 007\n007 7\né 7\n7 é\n",
     ],
 )
 def test_ways_to_save_an_edge_list(tmp_path, text):
     (tmp_path / "edges").write_bytes(text.encode())
     assert scores(tmp_path / "edges") == pytest.approx(scores(WEIGHTED))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_workbooks_and_parquet(tmp_path, suffix):
+    table = pl.DataFrame(WEIGHTED, {"source": str, "target": str, "weight": float}, orient="row")
+    (table.write_excel if suffix == "xlsx" else table.write_parquet)(tmp_path / f"edges.{suffix}")
+    assert scores(tmp_path / f"edges.{suffix}") == pytest.approx(scores(WEIGHTED))
 
 
 @pytest.mark.parametrize(
@@ -184,6 +192,9 @@ def test_names_are_kept_as_spelt(tmp_path, text, pages):
         ("a b 1\nb c -1\n", 2),
         ("a b\nNew York c\n", 2),
         ("a,b,nan", 1),
+        ("source,target\na,b\nLi, Dan,b\n", 3),
+        ("a;b;1,200\n", 1),
+        ("target,weight\na,1\n", None),
         ("", None),
     ],
 )

@@ -20,6 +20,8 @@ ROLES = {
     "page": "page|node|item|doc|document|docno|url|name|id",
     "weight": "weights?|w|count|value|strength|links|n|score",
 }
+MOST_TITLE_LINES = 10
+_DECIMAL_COMMA = r"^(0,\d+|\d+,(\d{1,2}|\d{4,}))$"
 _COMMENT = re.compile(rb"[#%]+(\s|$)|\s*$")
 
 
@@ -54,6 +56,10 @@ def read_listing(
     if titled:
         unused = [t for at, t in enumerate(first) if t and at not in (*places, weighed)]
         notes += [f"Columns that were not used: {', '.join(unused)}."] * bool(unused)
+        if not first[-1] and len(columns) - 1 not in places and columns[-1].is_not_null().any():
+            line = cells[LINE].filter(columns[-1].is_not_null())[0]
+            cure = "Name the column, or put names that hold the separator in quotation marks."
+            raise InputError("this line has more cells than the header", cure, path, line)
     names = [columns[at] for at in places]
     for role, column in zip(roles, names, strict=True):
         if column.has_nulls():
@@ -70,6 +76,7 @@ def _cells(text: bytes, needed: int, path: PathLike) -> pl.DataFrame:
     start = skipped = 0
     while start < len(text) and _COMMENT.match(line := _line_at(text, start)):
         start, skipped = start + len(line) + 1, skipped + 1
+    start, skipped = _past_titles(text, start, skipped)
     first = re.sub(rb'"[^"]*"', b"x", _line_at(text, start).strip())
     separator = next((mark for mark in (b"\t", b";", b",") if mark in first), b" ")
     body = single_spaced(text[start:]) if separator == b" " else text[start:]
@@ -88,6 +95,20 @@ def _cells(text: bytes, needed: int, path: PathLike) -> pl.DataFrame:
         raise InputError(
             "a quotation mark is not closed", "Close it, or remove it.", path
         ) from None
+
+
+def _past_titles(text: bytes, start: int, skipped: int) -> tuple[int, int]:
+    """Where a header of sources and targets starts, if only lines without a link are above it."""
+    at = start
+    for above in range(MOST_TITLE_LINES):
+        line = _line_at(text, at)
+        cells = [cell.strip() for cell in re.split("[\t;,]", line[:1_000].decode(errors="replace"))]
+        if {"source", "target"} <= set(map(_role, cells)):
+            return at, skipped + above
+        if len(cells) > 1 and all(cells[:2]):
+            break
+        at += len(line) + 1
+    return start, skipped
 
 
 def _line_at(text: bytes, start: int) -> bytes:
@@ -117,7 +138,12 @@ def _role(title: str) -> str | None:
 
 def _has_header(first: list[str], cells: pl.DataFrame, roles: tuple[str, ...]) -> bool:
     """Its cells name the roles, or are words that stand over numbers."""
-    if set(roles) <= set(map(_role, first)):
+    found = [_role(cell) for cell in first if cell]
+    if set(roles) <= set(found) or (
+        "weight" in found[: len(roles)]
+        and set(roles) & set(found)
+        and "weight" in map(str.lower, first)
+    ):
         return True
     numbers = cells.drop(LINE).head(1_000).cast(pl.Float64, strict=False)
     worded = [bool(cell) and numbers[0, at] is None for at, cell in enumerate(first)]
@@ -135,7 +161,7 @@ def columns_of(
     found = [_role(title) for title in titles]
     named = set(roles) <= set(found)
     places = [found.index(role) for role in roles] if named else list(range(len(roles)))
-    if width < len(roles):
+    if width < len(roles) or any(found[at : at + 1] == ["weight"] for at in places):
         raise InputError("has too few columns", f"Give a {' and a '.join(roles)}.", path)
     if weight is not None and weight in titles:
         return places, titles.index(weight)
@@ -164,6 +190,10 @@ def _first_null(column: pl.Series) -> int:
 def _weights(column: pl.Series, cells: pl.DataFrame, path: PathLike) -> Floats:
     """A blank is 1."""
     weights = column.fill_null("1").cast(pl.Float64, strict=False).to_numpy()
+    # A comma is a decimal mark only where some number shows that it cannot group thousands.
+    if np.isnan(weights).any() and column.str.contains(_DECIMAL_COMMA).any():
+        plain = column.fill_null("1").str.replace(".", "?", literal=True).str.replace(",", ".")
+        weights = plain.cast(pl.Float64, strict=False).to_numpy()
     for row in np.flatnonzero(~((weights >= 0) & (weights < np.inf)))[:1].tolist():
         raise InputError(
             f"the weight {column[row][:40]!r} is not a number from 0 up",
