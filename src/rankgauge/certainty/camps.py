@@ -13,14 +13,18 @@ from rankgauge.core.arrays import Bools, Floats, Ints, Seed
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.result import Result
 from rankgauge.core.source import Item, Source
-from rankgauge.methods.likelihood import ends_in_tail
+from rankgauge.methods.likelihood import ends_in_tail, in_tail, sums_by
 
 _MOST_RANKINGS, _MOST_ENTRIES = 3000, 16_000
-_ROUNDS = 25
+_ROUNDS, _SETTLED = 25, 0.004
+#: With fewer rankers than this in a half, each half takes a turn at being held out.
+_ENOUGH_HELD_OUT = 700
 #: How closely rankers may follow a single order.
 _SHARPNESS = np.array([0, 0.5, 0.8, 1, 1.3, 1.8, 2.6, 4])
 #: Camps are reported from this gain in log-likelihood, this size, and this share of opposed pairs.
 _LEAST_GAIN, _LEAST_SHARE, _LEAST_OPPOSED = 5.0, 0.1, 0.15
+#: Two camps can also mimic noise of another shape, but gain less than this for each ranker.
+_LEAST_GAIN_EACH = 0.02
 #: The log-odds from which a camp has a preference: 60 to 40.
 _PREFERENCE = 0.4
 
@@ -57,7 +61,7 @@ class _Sample:
         own, listed = worth[self.orders], self.orders < self.size
         left = np.cumsum(own[::-1], axis=0)[::-1]
         left += self.tailed * np.maximum(worth.sum() - left[0], 0) + ~listed
-        fit = np.bincount(self.rankers, np.log(own / left + ~listed).sum(axis=0))
+        fit = sums_by(self.rankers, np.log(own / left + ~listed).sum(axis=0))
         return fit, np.cumsum(listed / left, axis=0)
 
     def improve(self, scores: Floats, hazards: Floats, members: Floats) -> Floats:
@@ -87,8 +91,7 @@ def _sample(data: Source, among: Ints, random: np.random.Generator) -> _Sample |
     code_of = np.full(tally.size, size)
     code_of[among] = np.arange(size)
     codes, row = code_of[rows.codes], np.repeat(np.arange(len(rows)), rows.lengths)
-    tailed = ends_in_tail(rows)
-    kept = (codes < size) & ~(tailed[row] & (rows.places == rows.places[rows.offsets[1:] - 1][row]))
+    kept = (codes < size) & ~in_tail(rows)
     # Ties are broken at random.
     entries = np.flatnonzero(kept)
     entries = entries[
@@ -98,7 +101,7 @@ def _sample(data: Source, among: Ints, random: np.random.Generator) -> _Sample |
     orders = np.full((len(rows), max(lengths.max(), 1)), size)
     orders[np.arange(orders.shape[1]) < lengths[:, None]] = codes[entries]
     rankers = np.arange(len(rows)) if rows.clusters is None else rows.clusters
-    sample = _Sample(orders.T, size, tailed | data.below, rankers)
+    sample = _Sample(orders.T, size, ends_in_tail(rows) | data.below, rankers)
     useful = lengths + sample.tailed > 1
     return sample.part(useful) if len(np.unique(rankers[useful])) >= 4 else None
 
@@ -115,14 +118,14 @@ def _shares(members: Floats) -> Floats:
     return np.asarray((members.sum(axis=1) + 0.5) / (members.sum() + len(members) / 2))
 
 
-def _one_order(sample: _Sample, scores: Floats) -> Floats:
-    for _ in range(_ROUNDS // 3):
-        scores = sample.improve(scores, sample.assess(scores)[1], np.ones(len(sample.rankers)))
+def _one_order(sample: _Sample, scores: Floats, members: Floats) -> Floats:
+    for _ in range(_ROUNDS // 5):
+        scores = sample.improve(scores, sample.assess(scores)[1], members)
     return scores
 
 
 def _first_split(sample: _Sample, scores: Floats, random: np.random.Generator) -> Floats:
-    """Memberships by the side that each ranker takes on the main axis of the residuals."""
+    """Scores for the rankers on each side of the main axis of the residuals."""
     hazards, worth = sample.assess(scores)[1], np.append(np.exp(scores), 0)
     tails, rankers = hazards[-1] * sample.tailed, sample.rankers.max() + 1
     cells = sample.rankers * len(worth) + sample.orders
@@ -133,20 +136,21 @@ def _first_split(sample: _Sample, scores: Floats, random: np.random.Generator) -
     residuals -= residuals.mean(axis=0)
     products = residuals.T @ residuals
     scale = 1 / np.sqrt(products.diagonal() + 1)
-    # An item that is listed with few others has a large diagonal, which is no sign of camps.
     axis = np.linalg.eigh(products * scale * scale[:, None])[1][:, -1]
     side = residuals @ (axis * scale) + 1e-9 * random.standard_normal(rankers) > 0
-    return np.array([side, ~side], np.float64)
+    return np.array([_one_order(sample, scores, members) for members in (1.0 * side, 1.0 - side)])
 
 
-def _two_camps(sample: _Sample, one: Floats, members: Floats) -> tuple[Floats, Floats]:
-    camps, hazards = np.array([one, one]), [sample.assess(one)[1]] * 2
-    for number in range(_ROUNDS):
+def _two_camps(sample: _Sample, camps: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Both camps' scores and shares, by expectation and maximisation from these."""
+    for _ in range(2 * _ROUNDS):
+        fits, hazards = zip(*map(sample.assess, camps), strict=True)
+        members, before = _mix(np.array(fits), shares)[1], camps
         camps = np.array(list(map(sample.improve, camps, hazards, members)))
-        fits, hazards = map(list, zip(*map(sample.assess, camps), strict=True))
-        if number:
-            members = _mix(np.array(fits), _shares(members))[1]
-    return camps, _shares(members)
+        shares = _shares(members)
+        if np.abs(camps - before).mean() < _SETTLED:
+            break
+    return camps, shares
 
 
 def _gain(sample: _Sample, one: Floats, camps: Floats, shares: Floats) -> Floats:
@@ -173,14 +177,17 @@ def find_camps(data: Source, scores: Floats, among: Ints, rng: Seed = 0) -> Camp
     gains = []
     for chosen in (half, ~half):
         fitted = sample.part(chosen)
-        one = _one_order(fitted, start)
-        camps, shares = _two_camps(fitted, one, _first_split(fitted, one, random))
+        one = _one_order(fitted, start, np.ones(len(fitted.rankers)))
+        camps, shares = _two_camps(fitted, _first_split(fitted, one, random), np.full(2, 0.5))
         gains.append(_gain(sample.part(~chosen), one, camps, shares))
+        if len(gains[0]) >= _ENOUGH_HELD_OUT:
+            break
     gain = np.concatenate(gains)
-    if gain.sum() < max(_LEAST_GAIN, 2.5 * gain.std() * np.sqrt(len(gain))):
+    if gain.sum() < max(
+        _LEAST_GAIN, _LEAST_GAIN_EACH * len(gain), 2 * gain.std() * len(gain) ** 0.5
+    ):
         return None
-    members = _mix(np.array([sample.assess(camp)[0] for camp in camps]), shares)[1]
-    camps, shares = _two_camps(sample, one, members)
+    camps, shares = _two_camps(sample, camps, shares)
     first, second = camps[:, :, None] - camps[:, None, :]
     opposed = (
         2 * ((first > _PREFERENCE) & (second < -_PREFERENCE)).sum() / (first.size - len(first))

@@ -54,9 +54,8 @@ def _choose(
             for at in range(length):
                 left -= worth[item[at]] * (standing[item[at]] > first)
         for back in range(length):
-            at = length - one - back
-            behind[at] = left
-            left += worth[item[at]]
+            behind[length - one - back] = left
+            left += worth[item[length - one - back]]
 
         # Sums over the choices so far of 1 / remaining worth, and of its square.
         hazard = squares = 0.0

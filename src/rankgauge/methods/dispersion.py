@@ -15,13 +15,15 @@ import numpy as np
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.jit import kernel
-from rankgauge.methods.likelihood import Likelihood, Residuals, Slope, only_battles
+from rankgauge.methods.likelihood import Likelihood, Residuals, Slope, only_battles, sums_by
 
 #: What the model expects weighs as much as this many residuals.
 _MODEL_WEIGHT = 30.0
 _CLUSTER_MODEL_WEIGHT = 1.0
 #: Few rankings are fitted too well, and must not pass for rankers who never err.
 _LEAST_RATIO = 0.3
+#: The relative variance of one squared residual: 2 if they were normal.
+_NOISE_OF_A_SQUARE = 3.0
 _PAIRS_AT_ONCE = 10**8
 _ENTRIES_AT_ONCE = 2**22
 
@@ -36,7 +38,7 @@ class _Sums:
     @classmethod
     def of(cls, keys: Ints, values: Floats) -> Self:
         distinct, which = np.unique(keys, return_inverse=True)
-        return cls(distinct, np.bincount(which, values, len(distinct)))
+        return cls(distinct, sums_by(which, values, len(distinct)))
 
     def __add__(self, other: Self) -> Self:
         return self.of(np.append(self.keys, other.keys), np.append(self.values, other.values))
@@ -44,7 +46,8 @@ class _Sums:
 
 @dataclass(frozen=True, eq=False)
 class _Scatter:
-    squares: float
+    #: By item.
+    squares: Floats
     #: How many residuals were free to vary.
     free: float
     #: The residuals by cluster and item, and the tails by cluster.
@@ -63,30 +66,28 @@ class _Scatter:
 @kernel()
 def _square(
     offsets: Ints, codes: Ints, places: Ints, counts: Floats, below: bool,
-    by_entry: Floats, tails: Floats, weights: Floats, worth: Floats, tail_square: float,
-) -> tuple[float, float]:  # fmt: skip
-    """The weighted squares of the rows' residuals, and the choices that the rows made."""
-    squares = choices = 0.0
+    by_entry: Floats, tails: Floats, worth: Floats, squares: Floats,
+) -> float:  # fmt: skip
+    """Add each item's squared residuals, bar the tails' own. Return the choices that rows made."""
+    choices = 0.0
     for row in range(len(counts)):
         start, stop, tail = offsets[row], offsets[row + 1], tails[row] if len(tails) else 0.0
-        own = tail * tail * tail_square
         for entry in range(np.uint64(start), np.uint64(stop)):
             code, residual = np.uint32(codes[entry]), by_entry[entry]
-            own += weights[code] * residual * (residual - 2 * tail * worth[code])
+            squares[code] += counts[row] * residual * (residual - 2 * tail * worth[code])
         made = stop - start - 1 + (below and stop - start < len(worth))
         if stop - start == len(worth) and places[stop - 1] > 0:
             made = places[stop - 1]
-        squares += counts[row] * own
         choices += counts[row] * made
-    return squares, choices
+    return choices
 
 
-def _scatter(found: Residuals, weights: Floats, worth: Floats, below: bool) -> _Scatter:
+def _scatter(found: Residuals, worth: Floats, below: bool) -> _Scatter:
     rows, by_entry, tails = found
-    squares, free = _square.sized(2 * len(by_entry))(
-        *rows.arrays, below, by_entry, np.empty(0) if tails is None else tails,
-        weights, worth, float((weights * worth**2).sum()),
-    )  # fmt: skip
+    squares = worth**2 * (0 if tails is None else (rows.counts * tails**2).sum())
+    free = _square.sized(2 * len(by_entry))(
+        *rows.arrays, below, by_entry, np.empty(0) if tails is None else tails, worth, squares
+    )
     if rows.clusters is None:
         return _Scatter(squares, free, None, None)
     keys = np.repeat(rows.clusters.astype(np.int64), rows.lengths) * rows.size + rows.codes
@@ -102,58 +103,77 @@ def _is_clustered(chunk: Chunk) -> bool:
     return chunk.clusters is not None
 
 
-def _measure(model: Likelihood, scores: Floats, weights: Floats) -> _Scatter:
+def _measure(model: Likelihood, scores: Floats) -> _Scatter:
     data, residuals, worth = model.data, model.residuals(scores), np.exp(scores)
     below, piece = data.below, _PAIRS_AT_ONCE // data.tally.longest + 1
     if below and model.writes_tails:
         piece = _ENTRIES_AT_ONCE // len(scores) + 1
 
     def summarise(chunk: Chunk) -> _Scatter:
-        parts = (_scatter(residuals(rows), weights, worth, below) for rows in chunk.split(piece))
+        parts = (_scatter(residuals(rows), worth, below) for rows in chunk.split(piece))
         return reduce(add, parts)
 
     return data.fold(summarise)
 
 
+def _by_cluster(cells: _Sums, tails: _Sums, worth: Floats) -> tuple[Floats, Floats, int]:
+    """Each item's squared residuals and number of clusters, and how many residuals were free."""
+    size, count = len(worth), len(tails.keys)
+    clusters, items = np.divmod(cells.keys, size)
+    own_tail = tails.values[np.searchsorted(tails.keys, clusters)]
+    squares = sums_by(items, cells.values * (cells.values - 2 * own_tail * worth[items]), size)
+    squares += (tails.values**2).sum() * worth**2
+    free = count * (size - 1) if tails.values.any() else len(items) - count
+    return squares, np.bincount(items, minlength=size).astype(np.float64), free
+
+
+def _relative(squares: Floats, expected: Floats, observations: Floats) -> Floats:
+    """Each item's scatter over the common one, believed as far as items differ beyond chance."""
+    observations = np.maximum(observations - 1, 1e-9)
+    own = np.maximum(squares, 0) / np.maximum(expected, 1e-300)
+    common = np.average(own, weights=observations)
+    if not 0 < common < np.inf:
+        return np.ones(len(own))
+    excess, noise = own / common - 1, _NOISE_OF_A_SQUARE / observations
+    real = max(np.average(excess**2 - noise, weights=observations), 0)
+    return np.clip(1 + excess * real / (real + noise), _LEAST_RATIO, 1 / _LEAST_RATIO**2)
+
+
 def dispersion(
     model: Likelihood, scores: Floats, slope: Slope, ridge: float, fitted: float, blur: float
-) -> float:
-    """The measured scatter over the expected. Clusters may raise it, but never lower it.
+) -> tuple[float, Floats | float]:
+    """The measured scatter over the expected, and each item's as a multiple of that.
 
-    `fitted` is the effective number of scores, each of which has used up one residual. `blur` is
-    what residuals would show of the scores' own uncertainty, where they need not be measured.
+    Clusters may raise the scatter, but never lower it. `fitted` is the effective number of scores,
+    each of which has used up one residual. `blur` is what residuals would show of the scores' own
+    uncertainty, where they need not be measured.
     """
-    data, size, worth = model.data, len(scores), np.exp(scores)
+    data, overcount = model.data, model.overcount(slope)
     # Every item counts about alike, except those whose few residuals say little.
-    weights = 1 / (slope.curvature + ridge + 2 * model.overcount(slope))
-    expected = model.overcount(slope) * (weights * slope.curvature).sum()
+    weights = 1 / (slope.curvature + ridge + 2 * overcount)
+    expected = overcount * slope.curvature
     by_row = None
     if only_battles(data):
         # A battle varies by p (1 - p), less a quarter of the chance of a draw.
-        draws = (weights * data.tally.tied).sum() / 4 / expected
-        by_row = max(
-            blur * (1 - draws / (1 + _MODEL_WEIGHT / data.tally.informative)), _LEAST_RATIO
-        )
+        draws = (weights * data.tally.tied).sum() / 4 / (weights * expected).sum()
+        trust = 1 / (1 + _MODEL_WEIGHT / data.tally.informative)
+        by_row = max(float(blur * (1 - trust * draws)), _LEAST_RATIO)
         if not data.remember("clustered", lambda: data.fold(_is_clustered, max)):
-            return float(by_row)
-    scatter = _measure(model, scores, weights)
+            return by_row, 1.0
 
-    def ratio(squares: float, free: float, usual: float, usual_weight: float) -> float:
-        spare = max(free - fitted, 0)
-        measured = (free * squares / expected + usual_weight * usual) / (spare + usual_weight)
+    def ratio(squares: Floats, free: float, usual: float, usual_weight: float) -> float:
+        seen = (weights * squares).sum() / (weights * expected).sum()
+        measured = (free * seen + usual_weight * usual) / (max(free - fitted, 0) + usual_weight)
         return float(measured if np.isfinite(measured) else usual)
 
+    scatter = _measure(model, scores)
     by_row = by_row or max(ratio(scatter.squares, scatter.free, 1, _MODEL_WEIGHT), _LEAST_RATIO)
-    if scatter.cells is None or scatter.tails is None:
-        return by_row
-    clusters, items = np.divmod(scatter.cells.keys, size)
-    tails = scatter.tails.values
-    own_tail = tails[np.searchsorted(scatter.tails.keys, clusters)]
-    sums = scatter.cells.values
-    squares = (weights[items] * sums * (sums - 2 * own_tail * worth[items])).sum()
-    squares += (tails**2).sum() * (weights * worth**2).sum()
-    free = len(tails) * (size - 1) if tails.any() else len(sums) - len(tails)
-    free = min(free, scatter.free)
-    # With too few clusters to tell, each is taken for a single observation.
-    usual = by_row * scatter.free / max(free, 1)
-    return max(by_row, ratio(squares, free, usual, _CLUSTER_MODEL_WEIGHT))
+    observations = np.maximum(slope.curvature, 0) / overcount
+    if scatter.cells and scatter.tails:
+        squares, clusters, cells = _by_cluster(scatter.cells, scatter.tails, np.exp(scores))
+        free = min(cells, scatter.free)
+        # With too few clusters to tell, each is taken for a single observation.
+        usual = by_row * scatter.free / max(free, 1)
+        if (by_cluster := ratio(squares, free, usual, _CLUSTER_MODEL_WEIGHT)) > by_row:
+            return by_cluster, _relative(squares, expected, np.minimum(clusters, observations))
+    return by_row, _relative(scatter.squares, expected, observations)

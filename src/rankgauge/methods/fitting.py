@@ -12,7 +12,7 @@ from rankgauge.core.arrays import Floats
 from rankgauge.core.errors import InputError
 from rankgauge.core.source import Source
 from rankgauge.methods.dispersion import dispersion
-from rankgauge.methods.likelihood import Likelihood, Slope, centred
+from rankgauge.methods.likelihood import Likelihood, Slope, centred, hides_items
 
 Prior: TypeAlias = "float | Literal['learned', 'none'] | str"
 
@@ -72,17 +72,21 @@ class Fit:
         self.model, self._components = model, model.data.components
         given = checked_prior(prior)
         self.fixed_width, self.width = given is not None, given or _USUAL_WIDTH
+        # Items that are only there because they were named look more alike than they are.
+        self._least_width = _USUAL_WIDTH * hides_items(model.data)
         size, tally = len(self._components), model.data.tally
         cheap = model.dense_work <= _NEWTON_WORK or tally.listed.sum() * model.dense_work < 10**6
         self._dense = size <= NEWTON_ITEMS and cheap
         #: The measured scatter of rankers over what the model expects.
         self.scatter = 1.0
+        self.relative_scatter: Floats | float = 1.0
         self.converged = False
         self._history: deque[tuple[Floats, Floats]] = deque(maxlen=_REMEMBERED_STEPS)
         self._advance: progress.Advance = lambda amount: None
         self._hessian_at = np.full(size, np.inf)
         self._axes: tuple[Floats, Floats] | None = None
-        self._move_to(_first_guess(model.data) if start is None else start)
+        self.scores: Floats = _first_guess(model.data) if start is None else start
+        self._move_to(self.scores)
         self._overcount = model.overcount(self.slope)
 
     @property
@@ -101,7 +105,7 @@ class Fit:
                 spectrum = self._spectrum()[0]
                 fitted = (spectrum / (spectrum + self._ridge)).sum()
                 before = self.scatter
-                self.scatter = dispersion(
+                self.scatter, self.relative_scatter = dispersion(
                     self.model, self.scores, self.slope, self._ridge, fitted, self._blur()
                 )
                 # Residuals hardly move unless the prior's pull on the scores does.
@@ -150,7 +154,7 @@ class Fit:
             before = self._ridge
             self._overcount = self.model.overcount(self.slope)
             if not self.fixed_width:
-                self.width = self._best_width()
+                self.width = max(self._best_width(), self._least_width)
             steady = abs(math.log(self._ridge / before)) < 0.03
             start = self.scores
             for _ in range(1 if self._dense else 10):

@@ -77,6 +77,11 @@ class Likelihood(ABC):
         """
 
 
+def sums_by(keys: Ints, values: Floats, size: int = 0) -> Floats:
+    """The sum of the values for each key from 0."""
+    return np.bincount(keys, values, size).astype(np.float64, copy=False)
+
+
 def laplacian(links: Floats) -> Floats:
     """The matrices whose off-diagonal cells are minus these links, and whose rows sum to 0."""
     matrix = -links
@@ -116,6 +121,28 @@ def has_tails(data: Source) -> bool:
         return bool(ends_in_tail(chunk).any() or (chunk.lengths < shortest).any())
 
     return data.remember(("tails", data.below), lambda: data.fold(find, max))
+
+
+def in_tail(chunk: Chunk) -> Bools:
+    """The entries of those last ties."""
+    last = np.where(ends_in_tail(chunk), chunk.places[chunk.offsets[1:] - 1], -1)
+    return np.asarray(chunk.places == np.repeat(last, chunk.lengths))
+
+
+def hides_items(data: Source) -> bool:
+    """Whether these are the tops of a longer list, whose other items nobody happened to name.
+
+    The sign is that many items were named once, and none was never named.
+    """
+    if not has_tails(data):
+        return False
+
+    def count(chunk: Chunk) -> Floats:
+        named = np.repeat(chunk.counts, chunk.lengths) * ~in_tail(chunk)
+        return sums_by(chunk.codes, named, chunk.size)
+
+    named = data.fold(count) if data.tally.has_ties else data.tally.listed
+    return bool(named.min() > 0 and (named < 1.5).mean() >= 0.25)
 
 
 def with_tails(chunk: Chunk) -> Chunk:

@@ -10,7 +10,7 @@ from rankgauge.core.ranks import shared_ranks
 from rankgauge.core.source import Source
 from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.fitting import FLAT_WIDTH, Fit, Prior, checked_prior
-from rankgauge.methods.likelihood import Likelihood
+from rankgauge.methods.likelihood import Likelihood, laplacian
 from rankgauge.methods.method import Scores
 from rankgauge.methods.posterior import DENSE_ITEMS, Posterior
 
@@ -36,17 +36,25 @@ def pooled(values: Floats, *keys: NDArray[Any]) -> Floats:
     return np.asarray(np.reshape(sums, values.shape) / np.bincount(groups)[groups])
 
 
+def _dense_evidence(fit: Fit, curvature: Floats) -> Floats:
+    """The Hessian, with its links scaled so that each item has about this curvature."""
+    slope = fit.model.slope(fit.scores, dense=True) if fit.slope.matrix is None else fit.slope
+    links = np.maximum(-np.asarray(slope.matrix), 0) / fit.dispersion
+    for _ in range(3):
+        scale = np.sqrt(curvature / np.maximum(links.sum(axis=1), 1e-300)).clip(0.3, 3)
+        links *= scale * scale[:, None]
+    return laplacian(links)
+
+
 def posterior_of(fit: Fit) -> Posterior:
-    model, slope, data = fit.model, fit.slope, fit.model.data
+    model, data = fit.model, fit.model.data
+    curvature = fit.slope.curvature.clip(0) / fit.dispersion / fit.relative_scatter
     if len(fit.scores) <= DENSE_ITEMS:
-        matrix = (
-            model.slope(fit.scores, dense=True).matrix if slope.matrix is None else slope.matrix
-        )
-        evidence = np.asarray(matrix) / fit.dispersion
+        evidence = _dense_evidence(fit, curvature)
     else:
         from rankgauge.methods.sparse_posterior import sparse_evidence
 
-        evidence = sparse_evidence(data, fit.scores, slope.curvature.clip(0) / fit.dispersion)
+        evidence = sparse_evidence(data, fit.scores, curvature)
     mean = np.where(data.components > 0, pooled(fit.scores, fit.scores), 0)
     width = min(fit.width, _WIDEST)
     return Posterior(

@@ -16,6 +16,7 @@ from rankgauge.methods.likelihood import (
     Residuals,
     Slope,
     ends_in_tail,
+    in_tail,
     laplacian,
     with_tails,
 )
@@ -61,10 +62,9 @@ def _surprises(
 
 def _ties_in_tails(chunk: Chunk) -> Floats:
     rows = chunk.take(ends_in_tail(chunk))
-    codes, places = rows.codes.reshape(-1, rows.size), rows.places.reshape(-1, rows.size)
-    in_tail = np.zeros(codes.shape)
-    np.put_along_axis(in_tail, codes, places == places[:, -1:], axis=1)
-    ties = (in_tail.T * rows.counts) @ in_tail
+    behind = np.zeros((len(rows), rows.size))
+    behind[np.arange(len(rows)).repeat(rows.size), rows.codes] = in_tail(rows)
+    ties = (behind.T * rows.counts) @ behind
     np.fill_diagonal(ties, 0)
     return ties
 
@@ -112,9 +112,9 @@ class BradleyTerry(Likelihood):
         block = max(_EDGES_AT_ONCE, 8 * size)
 
         def add_up(start: int) -> Floats:
-            first, second, met = (column[start : start + block] for column in edges)
-            totals = np.zeros((size, 2))
-            _expect.sized(3 * len(met))(first, second, met, worth, totals)
+            some, totals = slice(start, start + block), np.zeros((size, 2))
+            met = edges.together[some]
+            _expect.sized(3 * len(met))(edges.first[some], edges.second[some], met, worth, totals)
             return totals
 
         expected, curvature = executor.current().fold(add_up, range(0, len(edges[0]), block), add).T

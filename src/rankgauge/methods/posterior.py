@@ -56,7 +56,7 @@ class Posterior:
         return (self.evidence + eye_array(len(self.mean)) / self.prior_width**2).tocsr()
 
     def information(self, items: Ints) -> Floats:
-        """The L x L block for a ranking of L items. Sets may be stacked: (..., L) -> (..., L, L)."""
+        """The L x L block for a ranking of L items. Sets may stack: (..., L) -> (..., L, L)."""
         items = np.asarray(items)
         mean, variance = self.mean[items], self.variance[items]
         # A gap that is itself uncertain flattens the logistic curve (MacKay, 1992).

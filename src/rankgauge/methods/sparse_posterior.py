@@ -7,7 +7,7 @@ from scipy import sparse
 
 from rankgauge.core.arrays import Floats
 from rankgauge.core.source import Source
-from rankgauge.methods.likelihood import closeness, has_tails
+from rankgauge.methods.likelihood import closeness, has_tails, sums_by
 
 #: Rankings with more pairs than this tie the items together so well that only the diagonal counts.
 _MOST_PAIRS = 3 * 10**7
@@ -26,7 +26,7 @@ def sparse_evidence(data: Source, scores: Floats, curvature: Floats) -> Any:
     links = links * closeness(scores[first] - scores[second])
 
     def totals() -> Floats:
-        return np.bincount(first, links, size) + np.bincount(second, links, size)
+        return sums_by(first, links, size) + sums_by(second, links, size)
 
     for _ in range(3):
         scale = np.sqrt(curvature / np.maximum(totals(), 1e-300))
