@@ -61,7 +61,7 @@ class PlackettLuce(Model):
                 raise InputError(f"{name} cannot be 0", "Strengths are positive: give more than 0.")
 
     def ranker(self, size: int, rng: np.random.Generator) -> Ranker:
-        return partial(_by_strength, log_ratio=math.log(self.ratio))
+        return partial(_by_strength, log_strengths=np.arange(size) * math.log(self.ratio))
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,10 @@ class Ability(Model):
         return partial(_by_ability, shortfalls=np.sort(rng.random(size)), beta=float(self.beta))
 
 
-def _by_strength(places: Ints, log_ratio: float, rng: np.random.Generator) -> Ints:
-    return _reordered(places, race(places * log_ratio, rng))
+def _by_strength(places: Ints, log_strengths: Floats, rng: np.random.Generator) -> Ints:
+    if places.shape[1] == len(log_strengths):
+        return race(np.broadcast_to(log_strengths, places.shape), rng)
+    return _reordered(places, race(log_strengths.take(places), rng))
 
 
 def _by_ability(places: Ints, shortfalls: Floats, beta: float, rng: np.random.Generator) -> Ints:

@@ -75,4 +75,5 @@ def random_stream(rng: Seed) -> np.random.Generator:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and bool(abs(value) < math.inf)
+    real: bool = isinstance(value, Real) and not isinstance(value, bool)
+    return real and bool(abs(value) < math.inf)

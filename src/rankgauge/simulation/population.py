@@ -10,7 +10,7 @@ import numpy as np
 from rankgauge.core import executor
 from rankgauge.core.account import Account
 from rankgauge.core.arrays import Ints, offsets_of
-from rankgauge.core.chunk import Chunk, concatenate
+from rankgauge.core.chunk import Chunk
 from rankgauge.core.limits import MAX_ITEMS, require_memory
 from rankgauge.core.progress import stage
 from rankgauge.core.rankings import Rankings
@@ -44,7 +44,7 @@ class Design:
         )
 
     def require_memory(self, alternative: str) -> None:
-        needed = 2 * self.rankings * (16 + 4 * sum(self.length))
+        needed = self.rankings * (16 + 8 * self.length.most)
         require_memory(f"holding {self.rankings:,} rankings", needed, alternative)
 
 
@@ -67,7 +67,9 @@ class Population:
 
     def rank(self, sets: Ints, rng: np.random.Generator) -> Ints:
         """Each row of a matrix of distinct item codes, as one more ranker orders it."""
-        return self.order.take(self._ranker(self.places.take(sets), rng=rng))
+        complete = sets.shape[1] == self.size
+        places = np.broadcast_to(self.places, sets.shape) if complete else self.places.take(sets)
+        return self.order.take(self._ranker(places, rng=rng))
 
     def chunks(self, design: Design, seed: int) -> Iterator[Chunk]:
         """The rankings, a bounded number at a time. They do not depend on the workers."""
@@ -95,7 +97,17 @@ class Population:
                 advance(len(chunk))
 
     def sample(self, design: Design, seed: int) -> Rankings:
-        return as_rankings(self.items, concatenate(list(self.chunks(design, seed))))
+        # Filling room for the longest rows spares a second copy, and the rest is never touched.
+        codes, places = np.empty((2, design.rankings * design.length.most), np.int32)
+        offsets, row = np.zeros(design.rankings + 1, np.int64), 0
+        for chunk in self.chunks(design, seed):
+            start, stop = offsets[row], offsets[row] + len(chunk.codes)
+            codes[start:stop], places[start:stop] = chunk.codes, chunk.places
+            offsets[row : row + len(chunk) + 1] = start + chunk.offsets
+            row += len(chunk)
+        used = slice(offsets[-1])
+        rows = Chunk(self.size, offsets, codes[used], places[used], np.ones(row))
+        return as_rankings(self.items, rows)
 
 
 def as_rankings(items: tuple[Item, ...], rows: Chunk) -> Rankings:

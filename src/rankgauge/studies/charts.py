@@ -78,7 +78,7 @@ def lines(
     def by_series(scale: dict[str, Any]) -> dict[str, Any]:
         return {"field": "series", "legend": legend, "scale": {"domain": series, **scale}}
 
-    layers = [
+    layers: list[dict[str, Any]] = [
         {
             "mark": {"type": "rule"} if x == "source" else {"type": "area", "opacity": 0.2},
             "encoding": {"y": {**y, "field": "low"}, "y2": {"field": "high"}},
