@@ -72,12 +72,12 @@ def ranx_fusion(paths):
 
 def rows():
     qrels, run = qrels_file(5_000), run_file(5_000, 0)
-    command = [*RANKGAUGE, "evaluate", qrels, run, "--json", "-m", ",".join(MEASURES)]
+    command = [*RANKGAUGE, "evaluate", qrels, run, "-m", ",".join(MEASURES)]
     ours = time_command(command)
     peer_command = [sys.executable, "-c", PYTREC_EVAL, qrels, run, *MEASURES.values()]
     peer = time_command(peer_command, repeat=1, warm=False)
-    means = list(json.loads(ours.value)["mean"][run.name].values())
-    np.testing.assert_allclose(means, json.loads(peer.value), atol=1e-9)
+    means = [float(figure) for figure in ours.value.splitlines()[1].split()[1:]]
+    np.testing.assert_allclose(means, json.loads(peer.value), atol=6e-5)
     job = "evaluate 5,000 x 1,000, whole process"
     yield race(job, ours, "pytrec_eval", peer, 4)
     yield Row(

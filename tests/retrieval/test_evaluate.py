@@ -1,5 +1,6 @@
 import gzip
 import json
+import pickle
 from itertools import product
 
 import numpy as np
@@ -162,6 +163,11 @@ def test_p_values_equal_scipys_exact_test(queries, error):
         differences = np.round(10 * (values[:, a, measure] - values[:, b, measure]))
         exact = permutation_test([differences], np.sum, permutation_type="samples", n_resamples=1e9)
         assert found[pair, measure] == pytest.approx(exact.pvalue, abs=error)
+
+
+def test_a_result_can_be_pickled():
+    result = rg.evaluate(QRELS, {"q": {"a": 1}}, "official")
+    assert pickle.loads(pickle.dumps(result)) == result
 
 
 def test_holm():

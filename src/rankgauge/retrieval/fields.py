@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -13,15 +14,25 @@ from rankgauge.core.files import PathLike
 from rankgauge.core.progress import stage
 from rankgauge.formats.text import as_utf8, read_bytes
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**21
 _SPACE, _NEWLINE = b" \n"
 
 
 @dataclass(frozen=True)
 class Block:
-    """Whole lines of UTF-8, with one space between fields and none before the first."""
+    """Whole lines of a file."""
 
-    text: bytes
+    raw: bytes
+    path: PathLike
+
+    @cached_property
+    def text(self) -> bytes:
+        """As UTF-8, with one space between fields and none before the first."""
+        return single_spaced(as_utf8(self.raw, self.path))
+
+    def has_fields(self, total: int) -> bool:
+        """Whether there are just this many fields in all the lines."""
+        return int(np.count_nonzero(np.frombuffer(self.text, np.uint8) <= _SPACE)) == total
 
     def lines(self) -> Iterator[list[str]]:
         start = 0
@@ -57,7 +68,7 @@ def blocks(path: PathLike) -> Iterator[Block]:
         file.seek(0)
         with stage(f"Reading {os.path.basename(path)}", size) as advance:
             while text := file.read(BLOCK_BYTES) + file.readline():
-                yield Block(single_spaced(as_utf8(text, path)))
+                yield Block(text, path)
                 advance(len(text))
 
 

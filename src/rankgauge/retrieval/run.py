@@ -90,11 +90,14 @@ class Run:
 
     def ids(self, codes: Ints) -> pl.Series:
         """The documents with these codes."""
-        low, high = (int(codes.min()), int(codes.max())) if len(codes) else (0, 0)
-        if high - low > 4 * len(codes):
-            return self.documents.gather(codes)
+        near, low = self._near(codes)
         # A file's ids lie in many blocks, and it is far quicker to pick from one.
-        return self.documents[low : high + 1].rechunk().gather(codes - low)
+        return self.documents.gather(codes) if near is None else near.rechunk().gather(codes - low)
+
+    def _near(self, codes: Ints) -> tuple[pl.Series | None, int]:
+        """The stretch of documents that holds these codes, if it is short, and where it starts."""
+        low, high = (int(codes.min()), int(codes.max())) if len(codes) else (0, 0)
+        return (self.documents[low : high + 1] if high - low < 4 * len(codes) else None), low
 
     @property
     def lengths(self) -> Ints:
@@ -142,7 +145,12 @@ class Run:
     def fingerprints(self) -> Ints:
         """For each entry, a hash of its query and document: a quick sieve before an exact test."""
         queries = pl.Series(self.queries, dtype=pl.String).hash(1).to_numpy()
-        return np.asarray(self.ids(self.codes).hash().to_numpy() + queries.repeat(self.lengths))
+        near, low = self._near(self.codes)
+        if near is None:
+            keys = self.ids(self.codes).hash().to_numpy()
+        else:
+            keys = near.hash().to_numpy().take(self.codes - low)
+        return np.asarray(keys + queries.repeat(self.lengths))
 
     def rows_of(self, entries: Ints) -> Ints:
         """The query of each of these entries."""

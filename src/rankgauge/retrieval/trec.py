@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from rankgauge.core.arrays import Ints, offsets_of
+from rankgauge.core import executor
+from rankgauge.core.arrays import Floats, Ints, offsets_of
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, replacing
 from rankgauge.retrieval.fields import Block, blocks
@@ -55,24 +56,39 @@ def read_qrels(path: PathLike) -> Run:
     return _Reader(path, _QRELS).read()
 
 
+class _Parsed(NamedTuple):
+    block: Block
+    lines: int
+    #: Comments and blank lines, from 0.
+    skipped: Ints
+    #: The first line that is not as it should be.
+    wrong: int | None
+    #: The length and the query of each stretch of lines that share one.
+    stretches: pl.DataFrame
+    documents: pl.Series
+    values: Floats
+
+
 class _Reader:
     def __init__(self, path: PathLike, form: _Format) -> None:
         self.path, self.form = path, form
         self.layout: list[str] = []
         self.tag = "run"
         self.lines_read = 0
-        self.header: int | None = None
-        #: Comments and blank lines, from 0.
-        self.skipped: list[Ints] = [np.empty(0, np.int64)]
+        self.header: tuple[Block, int] | None = None
+        self.skipped: list[Ints] = []
 
     def read(self) -> Run:
         stretches, names, values = [], [], []
-        for block in blocks(self.path):
-            table = self._entries(block)
-            if table is not None:
-                stretches.append(table["query"].rle().struct.unnest())
-                names.append(table["document"])
-                values.append(table[self.form.value].to_numpy(writable=True))
+        for parsed in executor.current().map(self._parse, self._blocks()):
+            if parsed.wrong is not None:
+                fields = next(islice(parsed.block.lines(), parsed.wrong, None))
+                raise self._error(fields, parsed.wrong)
+            self.skipped.append(self.lines_read + parsed.skipped)
+            self.lines_read += parsed.lines
+            stretches.append(parsed.stretches)
+            names.append(parsed.documents)
+            values.append(parsed.values)
         if not any(map(len, names)):
             return Run.build([], [0], [], [], [])
         lengths, owners = pl.concat(stretches).select("len", "value")
@@ -86,38 +102,48 @@ class _Reader:
             order = np.argsort(np.repeat(rows, lengths.to_numpy()), kind="stable").astype(np.int32)
             scores = scores[order]
         run = Run(tuple(queries.to_list()), offsets, order, pl.concat(names), scores, self.tag)
-        run.put_in_order()
-        for piece in run.pieces():
-            self._refuse_repeats(piece)
+        for _ in executor.current().map(self._finish, run.pieces()):
+            pass
         return run
 
-    def _entries(self, block: Block) -> pl.DataFrame | None:
-        if not self.layout and not self._find_layout(block):
-            lines = block.text.count(b"\n")
-            self.skipped.append(self.lines_read + np.arange(lines))
-            self.lines_read += lines
-            return None
-        columns: dict[str, tuple[int, Any]] = {
-            name: (at, pl.Float64 if name in _NUMBERS else pl.String)
-            for at, name in enumerate(self.layout)
-            if name not in ("Q0", "0")
-        }
-        unfit = pl.any_horizontal(pl.col(list(columns)).is_null())
-        value = pl.col(self.form.value)
-        unfit |= value.is_nan() if self.form is _RUN else ~value.is_finite()
-        if not self.form.open_ended:
-            columns["more"] = len(self.layout), pl.String
-            unfit |= pl.col("more").is_not_null()
-        table = block.table(columns)
-        skip = table["query"].str.starts_with("#").fill_null(True)
-        if self.header is not None:
-            skip[self.header], self.header = True, None
-        wrong = (table.select(unfit).to_series() & ~skip).arg_true()
-        if len(wrong):
-            raise self._error(next(islice(block.lines(), wrong[0], None)), wrong[0])
-        self.skipped.append(self.lines_read + skip.arg_true().to_numpy().astype(np.int64))
-        self.lines_read += len(table)
-        return table.filter(~skip) if skip.any() else table
+    def _blocks(self) -> Iterator[Block]:
+        """From the first one with content."""
+        for block in blocks(self.path):
+            if self.layout or self._find_layout(block):
+                yield block
+            else:
+                lines = block.text.count(b"\n")
+                self.skipped.append(self.lines_read + np.arange(lines))
+                self.lines_read += lines
+
+    def _parse(self, block: Block) -> _Parsed:
+        def columns(*names: str) -> dict[str, tuple[int, Any]]:
+            return {
+                name: (at, pl.Float64 if name in _NUMBERS else pl.String)
+                for at, name in enumerate([*self.layout, "more"])
+                if name in names
+            }
+
+        table = block.table(columns("query", "document", self.form.value))
+        values = table[self.form.value].to_numpy(writable=True)
+        unfit = np.isnan(values) if self.form is _RUN else ~np.isfinite(values)
+        # The other fields need a look only if there are too many or too few.
+        if not block.has_fields(len(table) * len(self.layout)):
+            for other in block.table(columns("query", "rank", "tag", "more")):
+                if other.name != "more":
+                    unfit |= other.is_null().to_numpy()
+                elif not self.form.open_ended:
+                    unfit |= other.is_not_null().to_numpy()
+        skip = table["query"].str.starts_with("#").fill_null(True).to_numpy(writable=True)
+        if self.header and self.header[0] is block:
+            skip[self.header[1]] = True
+        wrong = next(map(int, np.flatnonzero(unfit & ~skip)), None)
+        if skip.any():
+            table, values = table.filter(~skip), values[~skip]
+        stretches = table["query"].rle().struct.unnest()
+        return _Parsed(
+            block, len(skip), np.flatnonzero(skip), wrong, stretches, table["document"], values
+        )
 
     def _find_layout(self, block: Block) -> bool:
         """The first line with content settles the fields. It may be a header."""
@@ -131,7 +157,7 @@ class _Reader:
                 if fields[0].lower().startswith(_HEADER_STARTS) and all(
                     field[0].isalpha() and not _is_number(field) for field in fields[1:]
                 ):
-                    self.header = line
+                    self.header = block, line
                 else:
                     self.tag = named.get("tag", self.tag)
                 return True
@@ -151,7 +177,9 @@ class _Reader:
             )
         return InputError(problem, cure, self.path, self.lines_read + line + 1)
 
-    def _refuse_repeats(self, run: Run) -> None:
+    def _finish(self, run: Run) -> None:
+        """Put a piece in order, and refuse a document that one of its queries lists twice."""
+        run.put_in_order()
         keys = run.fingerprints()
         keys.sort()
         suspects = keys[1:][keys[1:] == keys[:-1]]

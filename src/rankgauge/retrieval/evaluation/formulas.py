@@ -19,6 +19,18 @@ def _listed(run: Judged, cutoff: float) -> Any:
     return run.retrieved if cutoff == np.inf else cutoff
 
 
+def queries(run: Judged, _: float) -> Floats:
+    return np.ones(len(run.retrieved))
+
+
+def retrieved(run: Judged, _: float) -> Floats:
+    return run.retrieved.astype(np.float64)
+
+
+def relevant(run: Judged, _: float) -> Floats:
+    return run.wanted
+
+
 def precision(run: Judged, cutoff: float) -> Floats:
     return share(run.found(cutoff), _listed(run, cutoff))
 
@@ -85,10 +97,10 @@ def eleven_point(run: Judged, _: float) -> Floats:
 
 def curves(run: Judged) -> dict[str, dict[str, list[float]]]:
     """Mean precision against mean recall: after each rank, and interpolated at 11 levels."""
-    queries, depth = len(run.retrieved), int(run.retrieved.max())
+    count, depth = len(run.retrieved), int(run.retrieved.max())
     steps, rows = run.ranks[run.relevant] - 1, run.rows[run.relevant]
-    found = np.cumsum(np.bincount(steps, minlength=depth)) / queries
-    recalled = np.cumsum(np.bincount(steps, 1 / run.wanted[rows], depth)) / queries
+    found = np.cumsum(np.bincount(steps, minlength=depth)) / count
+    recalled = np.cumsum(np.bincount(steps, 1 / run.wanted[rows], depth)) / count
     return {
         "raw": {
             "recall": recalled.tolist(),

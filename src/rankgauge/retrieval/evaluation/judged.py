@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from rankgauge.core import executor
 from rankgauge.core.arrays import Bools, Floats, Ints, gather_rows, offsets_of
-from rankgauge.retrieval.run import Run
+from rankgauge.retrieval.run import Run, spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,15 +104,16 @@ def _same_fingerprints(run: Run, qrels: Run) -> tuple[Ints, Ints]:
     shift = np.uint64(64 - bits)
     starts = offsets_of(np.bincount((keys >> shift).view(np.int64), minlength=2**bits))
     filled = starts[1:] > starts[:-1]
-    results, judgments, done = [order[:0]], [order[:0]], 0
-    for piece in run.pieces():
-        wanted = piece.fingerprints()
+
+    def of_piece(span: tuple[int, int]) -> tuple[Ints, Ints]:
+        wanted = run.piece(*span).fingerprints()
         buckets = (wanted >> shift).view(np.int64)
         entries = np.flatnonzero(filled[buckets])
         bounds, members = gather_rows(starts, buckets[entries])
         entries = entries.repeat(np.diff(bounds))
         equal = keys[members] == wanted[entries]
-        results.append(done + entries[equal])
-        judgments.append(order[members[equal]])
-        done += len(wanted)
-    return np.concatenate(results), np.concatenate(judgments)
+        return run.offsets[span[0]] + entries[equal], order[members[equal]]
+
+    found = executor.current().map(of_piece, spans(run.offsets))
+    results, judgments = map(np.concatenate, zip((order[:0], order[:0]), *found, strict=True))
+    return results, judgments

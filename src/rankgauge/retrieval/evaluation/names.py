@@ -53,9 +53,9 @@ FAMILIES = (
         "IPrec", formulas.interpolated_precision, None, "iprec_at_recall", formulas.RECALL_LEVELS
     ),
     Family("11pt_avg", formulas.eleven_point, "11pt_avg"),
-    Family("NumQ", lambda run, _: np.ones(len(run.retrieved)), "num_q", overall="sum"),
-    Family("NumRet", lambda run, _: run.retrieved.astype(np.float64), "num_ret", overall="sum"),
-    Family("NumRel", lambda run, _: run.wanted, "num_rel", overall="sum"),
+    Family("NumQ", formulas.queries, "num_q", overall="sum"),
+    Family("NumRet", formulas.retrieved, "num_ret", overall="sum"),
+    Family("NumRel", formulas.relevant, "num_rel", overall="sum"),
     Family("NumRelRet", Judged.found, "num_rel_ret", overall="sum"),
 )
 _BY_SPELLING = {

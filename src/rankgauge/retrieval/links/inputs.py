@@ -60,7 +60,9 @@ def _read_matrix(path: PathLike) -> Any:
     except (ValueError, KeyError, TypeError, OSError, EOFError, MemoryError, OverflowError,
             zipfile.BadZipFile, zlib.error) as error:  # fmt: skip
         cure = "Save it with scipy's mmwrite or save_npz."
-        raise InputError(f"is not a sparse matrix: {error}", cure, path) from None
+        # NumPy's reason would advise unpickling the file.
+        reason = f": {error}" if suffix_of(path) == "mtx" else ""
+        raise InputError(f"is not a sparse matrix{reason}", cure, path) from None
     return matrix
 
 
@@ -157,7 +159,7 @@ def as_jump(personalisation: Any, graph: Graph) -> Floats:
             listing = read_listing(path, ("page",), None, None)
             names, weights = listing.names[0].to_list(), listing.weights
         else:
-            given = personalisation
+            given = personalisation if isinstance(personalisation, Iterable) else [personalisation]
             given = given if isinstance(given, Mapping) else dict.fromkeys(given, 1)
             names, weights = list(map(str, given)), _floats(list(given.values()))
         pages = graph.find(names)
