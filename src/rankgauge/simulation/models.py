@@ -61,7 +61,9 @@ class PlackettLuce(Model):
                 raise InputError(f"{name} cannot be 0", "Strengths are positive: give more than 0.")
 
     def ranker(self, size: int, rng: np.random.Generator) -> Ranker:
-        return partial(_by_strength, log_strengths=np.arange(size) * math.log(self.ratio))
+        return partial(
+            _by_strength, log_strengths=np.arange(size, dtype=np.float64) * math.log(self.ratio)
+        )
 
 
 @dataclass(frozen=True)
