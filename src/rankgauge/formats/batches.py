@@ -18,7 +18,8 @@ from rankgauge.core.errors import InputError, TooLargeError
 from rankgauge.core.limits import MAX_ITEMS
 from rankgauge.core.rankings import Rankings
 from rankgauge.core.tidy import EMPTY, MAX_COUNT, ZERO_COUNT, tidy
-from rankgauge.formats.cells import LINE, Batch, as_text
+from rankgauge.formats.cells import LINE, Batch
+from rankgauge.formats.distinct import as_text
 from rankgauge.formats.layouts.grouping import labels_of
 from rankgauge.formats.layouts.layout import Entries
 from rankgauge.formats.names import MISSING, PADDING, quoted
@@ -166,7 +167,8 @@ def read_batch(plan: Plan, frame: pl.DataFrame, first_line: int) -> Part:
 
 def aligned(parts: Sequence[Part]) -> list[Part]:
     """The parts over the same items, with their clusters numbered alike."""
-    items = tuple(dict.fromkeys(chain.from_iterable(part.rankings.items for part in parts)))
+    each = [part.rankings.items for part in parts]
+    items = each[0] if len(each) == 1 else tuple(dict.fromkeys(chain.from_iterable(each)))
     if len(items) > MAX_ITEMS:
         raise TooLargeError(f"there are more than {MAX_ITEMS:,} items", "Rank fewer at a time.")
     labels = [part.clusters for part in parts if part.clusters is not None]
@@ -175,7 +177,7 @@ def aligned(parts: Sequence[Part]) -> list[Part]:
     result, done = [], 0
     for part in parts:
         own, rows = part.rankings.items, part.rankings.rows
-        if own != items[: len(own)]:
+        if own is not items and own != items[: len(own)]:
             code_of = code_of or {item: code for code, item in enumerate(items)}
             rows = replace(
                 rows, codes=np.array([code_of[i] for i in own], np.int32).take(rows.codes)

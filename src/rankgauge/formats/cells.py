@@ -1,18 +1,16 @@
 """A batch of rows as arrays. Text is interpreted once for each distinct value."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.errors import InputError, TooLargeError
+from rankgauge.formats.distinct import Distinct, as_text
 from rankgauge.formats.guard import unguarded
-from rankgauge.formats.json_tables import text_of
 from rankgauge.formats.names import OVERVOTE, mark, quoted
 from rankgauge.formats.numbers import LABEL
 
@@ -21,52 +19,9 @@ BLANK, UNDER, OVER = -1, -2, -3
 #: A batch whose rows are not consecutive gives each row's line in a column of this name.
 LINE = "line"
 MAX_NAME_CHARACTERS = 10_000
-
-
-def as_text(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_float():
-        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if cells.dtype == pl.Boolean:
-        return cells.cast(pl.String).str.to_titlecase()
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Duration, pl.Binary):
-        return pl.Series(list(map(text_of, cells.to_list())), dtype=pl.String)
-    return cells.cast(pl.String)
-
-
-@dataclass(frozen=True)
-class Distinct:
-    """Cell i holds `texts[slots[i]]`. The last slot is for blanks, and some may be unused."""
-
-    slots: Ints
-    texts: dict[int, str]
-    size: int
-
-    @classmethod
-    def of(cls, cells: pl.Series) -> Self:
-        coded = isinstance(cells.dtype, pl.Enum | pl.Categorical) or cells.dtype.is_integer()
-        if coded:
-            span: Any = cells.to_physical().min() or 0, cells.to_physical().max() or 0
-            coded = span[0] >= 0 and span[1] < 2**20 + len(cells)
-        if coded:
-            seen = cells.unique().drop_nulls()
-            texts = dict(zip(seen.to_physical(), seen.cast(pl.String), strict=True))
-        else:
-            categories = pl.Categories.random()
-            cells = as_text(cells).cast(pl.Categorical(categories))
-            texts = dict(enumerate(categories.to_series().to_list()))
-        blank = max(texts, default=-1) + 1
-        slots = cells.to_physical().cast(pl.Int32, wrap_numerical=True).fill_null(blank)
-        return cls(slots.to_numpy(writable=True), texts, blank + 1)
-
-    def table(self, value: Callable[[str], Any], blank: Any, dtype: Any) -> NDArray[Any]:
-        """For each slot, the value of its text."""
-        table = np.full(self.size, blank, dtype)
-        table[list(self.texts)] = list(map(value, self.texts.values()))
-        return table
-
-    def first(self, text: str) -> int:
-        """The first cell with this text."""
-        return int((self.slots == next(s for s, t in self.texts.items() if t == text)).argmax())
+_MOST_SORTED = 5000
+#: A text without any of this is a name as it stands.
+_ODD = r"(?i)^$|^[\s'\x1c-\x1f]|[\s\x1c-\x1f]$|\n|vot|skip|blank|no |ranked"
 
 
 @dataclass(frozen=True)
@@ -112,19 +67,32 @@ class Batch:
             chosen = [cells.cast(kind) if numeric else as_text(cells) for cells in chosen]
         return pl.concat(chosen)
 
-    def names(self, texts: Sequence[str], marks: bool = True) -> tuple[list[str], list[int]]:
-        """The items among these texts, sorted, and the code of each text."""
-        cleaned = list(map(self.style.name, texts))
-        codes = {"": BLANK}
-        if marks and not self.style.exact:
-            found = ((name, mark(name)) for name in cleaned)
-            codes |= {name: OVER if kind == OVERVOTE else UNDER for name, kind in found if kind}
-        names = sorted(set(cleaned).difference(codes))
-        if all(map(str.isdigit, names)):
-            names.sort(key=len)
-        self._check(names)
-        codes.update(zip(names, range(len(names)), strict=True))
-        return names, list(map(codes.__getitem__, cleaned))
+    def names(self, texts: pl.Series) -> tuple[list[str], Ints]:
+        """The items among these texts, and the code of each text."""
+        codes = np.zeros(len(texts), np.int32)
+        odd = (texts.str.contains(_ODD) | (texts.str.len_bytes() > MAX_NAME_CHARACTERS)).arg_true()
+        before = texts.gather(odd).to_list()
+        after = list(map(self.style.name, before))
+        self._check(after)
+        kinds = [None if self.style.exact else mark(name) for name in after]
+        codes[odd.to_numpy()] = [
+            OVER if kind == OVERVOTE else UNDER if kind else 0 if name else BLANK
+            for name, kind in zip(after, kinds, strict=True)
+        ]
+        named = codes == 0
+        cleaned = texts.clone().scatter(odd, after) if after != before else texts
+        names = cleaned if named.all() else cleaned.filter(pl.Series(named))
+        if len(names) > _MOST_SORTED and after == before and texts.n_unique() == len(texts):
+            codes[named] = np.arange(len(names))
+            return names.to_list(), codes
+        found = names.to_list()
+        items = sorted(set(found))
+        if all(map(str.isdigit, items)):
+            items.sort(key=len)
+        codes[named] = list(
+            map(dict(zip(items, range(len(items)), strict=True)).__getitem__, found)
+        )
+        return items, codes
 
     def _check(self, names: list[str]) -> None:
         if len(longest := max(names, key=len, default="")) > MAX_NAME_CHARACTERS:
@@ -140,10 +108,7 @@ class Batch:
     def coded(self, cells: pl.Series) -> tuple[list[str], Ints, Ints]:
         """The items, and a table and slots such that `table[slots]` are the cells' codes."""
         distinct = Distinct.of(cells)
-        names, codes = self.names(list(distinct.texts.values()))
-        table = np.full(distinct.size, BLANK, np.int32)
-        table[list(distinct.texts)] = codes
-        return names, table, distinct.slots
+        return *self.names(distinct.texts), distinct.slots
 
     def items(self, columns: Sequence[int]) -> tuple[list[str], Ints]:
         """The items, and their codes with a row for each column."""
@@ -155,10 +120,8 @@ class Batch:
         cells = self.cells(columns)
         if not cells.dtype.is_numeric():
             cells = as_text(cells)
-        plain = cells.dtype.is_numeric() or (
-            self.style.decimal == "." and cells.head(20).cast(pl.Float64, strict=False).count() > 0
-        )
-        if plain or cells.head(1000).n_unique() > 200:
+        # Parsing a short text again takes longer than finding that it was seen before.
+        if cells.dtype.is_numeric() or len(set(cells.head(300).to_list())) > 100:
             values = self._cast(cells, parse)
         else:
             values = self._parsed(cells, None, parse)
@@ -191,9 +154,9 @@ class Batch:
             except ValueError as error:
                 raise self.fault(row(text), str(error), "Write one plain number.") from None
 
-        table = distinct.table(value, math.nan, np.float64)
+        table = distinct.table(value, np.float64)
         if len(labelled := np.flatnonzero(table == LABEL)):
-            uses = np.bincount(distinct.slots, minlength=distinct.size)
+            uses = np.bincount(distinct.slots, minlength=len(table))
             for slot in labelled[:100].tolist():
                 text = distinct.texts[slot]
                 earlier, line = self.labels.get(text.strip(), (0, self.line(row(text))))

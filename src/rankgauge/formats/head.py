@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -38,6 +38,8 @@ class Column:
     #: Where the header has two parts, as in `Question [Option]`. Otherwise `label` is the name.
     question: str | None
     label: str
+    #: Whether the header marks it as one of a question's columns beyond doubt.
+    in_grid: bool = False
 
     @cached_property
     def words(self) -> list[str]:
@@ -80,8 +82,9 @@ class Column:
     def holds_ranks(self) -> bool:
         """Whether the cells are ranks, or else labels that recur."""
         ranked = self._share(lambda v: _parsed(parse_rank, v) not in (None, LABEL))
-        labels = self._share(lambda v: _parsed(parse_rank, v) == LABEL)
-        return ranked > 0 and ranked + labels > 0.6 and len(self.values) - len(self.ranks) <= 12
+        if not ranked or ranked + self._share(lambda v: _parsed(parse_rank, v) == LABEL) <= 0.6:
+            return False
+        return len(self.values) - len(self.ranks) <= 12
 
     @cached_property
     def holds_plain_ranks(self) -> bool:
@@ -146,8 +149,11 @@ def _is_second_header(top: list[str], row: list[str], body: list[list[str]]) -> 
     fresh = [
         (above, cell, column)
         for above, cell, column in columns[:500]
-        if cell and column.filled and cell not in column.values and cell not in MISSING
+        if cell and not cell.isdigit() and cell not in column.cells and cell not in MISSING
+        if column.filled
     ]
+    if not fresh:
+        return False
     over_ranks = {
         cell
         for _, cell, column in fresh
@@ -157,24 +163,35 @@ def _is_second_header(top: list[str], row: list[str], body: list[list[str]]) -> 
     under_blanks = [cell for above, cell, _ in fresh if not above and _parsed(parse_rank, cell)]
     ordinals = sum(is_plain_rank(cell) and not cell.isdigit() for cell in under_blanks)
     elsewhere = {cell for other in body[:100] for cell in other}
-    labels = {cell for _, _, column in columns if column.holds_ranks for cell in column.values}
+    ranked = (column for _, _, column in columns if over_ranks and column.holds_ranks)
+    labels = {cell for column in ranked for cell in column.values}
     return len(over_ranks - labels) >= 2 or (ordinals > 0 and elsewhere.isdisjoint(under_blanks))
 
 
-def _column(index: int, name: str, cells: Sequence[str], above: str | None = None) -> Column:
+def _split(name: str) -> tuple[str | None, str]:
     parts = _OPTION.fullmatch(name)
-    question, label = (parts[1] or parts[3] or "", parts[2] or parts[4]) if parts else (None, name)
-    if above is not None:
-        question, label = above, label if question and len(question) > 15 else name
-    return Column(index, name, cells, question, label.strip())
+    return (parts[1] or parts[3] or "", (parts[2] or parts[4]).strip()) if parts else (None, name)
+
+
+def _columns(top: list[str], second: list[str], body: list[list[str]]) -> Iterator[Column]:
+    """A second header has the options, under a question that is written once or has a suffix."""
+    question, prefixes = "", Counter(_split(cell)[0] for cell in second)
+    for index, (name, below, *cells) in enumerate(zip_longest(top, second, *body, fillvalue="")):
+        if below in ("", "Response") or words(below) == words(name):
+            yield Column(index, name, cells, *_split(name), in_grid=name.endswith("]"))
+        else:
+            question = re.sub(r"(_\d+)+(_RANK)?$|#.*", "", name) or question
+            prefix, label = _split(below)
+            label = label if name and prefix and prefixes[prefix] > 1 else below
+            yield Column(index, name or below, cells, question, label, in_grid=True)
 
 
 class Head:
     """`grid` holds the first rows, of which `header` is the header and `start` the first of data."""
 
-    def __init__(self, rows: list[list[str]]) -> None:
+    def __init__(self, rows: list[list[str]], header: int | None = None) -> None:
         self.grid = grid = [[cell.strip() for cell in row] or [""] for row in rows] or [[""]]
-        self.header = header_row(grid)
+        self.header = header_row(grid) if header is None else header
         top, rest = grid[self.header], grid[self.header + 1 :]
         ids = [any(cell.startswith('{"ImportId"') for cell in row) for row in rest[:2]]
         second = (
@@ -187,16 +204,7 @@ class Head:
         self.width = max(len(top), len(rest[0]) if second else 0)
         #: Whether some row runs past the header.
         self.ragged = any(any(row[self.width :]) for row in body)
-        self.columns: list[Column] = []
-        question = ""
-        table = zip_longest(top, rest[0] if second else [], *body, fillvalue="")
-        for index, (name, below, *cells) in enumerate(table):
-            if second and below not in ("", "Response") and words(below) != words(name):
-                question = re.sub(r"(_\d+)+(_RANK)?$|#.*", "", name) or question
-                column = _column(index, below, cells, question)
-                self.columns.append(Column(index, name or below, cells, question, column.label))
-            else:
-                self.columns.append(_column(index, name, cells))
+        self.columns = list(_columns(top, rest[0] if second else [], body))
         #: The columns that an option or our own header has put to another use.
         self.taken: set[Column] = set()
         #: Whether an option has said where the counts are, or that there are none.
@@ -213,6 +221,11 @@ class Head:
         names = [folded(column.name) for column in self.columns if column.name]
         below = set().union(*(column.keys for column in self.columns)) if names else set()
         return 2 * sum(name in below for name in names) >= max(len(names), 1)
+
+    def later_headers(self) -> list[int]:
+        """The rows after a gap, where a table may start under a block of other matter."""
+        rows = range(self.header + 1, min(len(self.grid) - 1, MOST_TITLE_ROWS))
+        return [at for at in rows if any(self.grid[at]) and not any(self.grid[at - 1])][:3]
 
     def column(self, name: str | int) -> Column:
         """The column that an option names, by its header or its number."""

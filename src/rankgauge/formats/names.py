@@ -8,7 +8,25 @@ from rankgauge.core.errors import InputError
 
 OVERVOTE, UNDERVOTE = "overvote", "undervote"
 #: What programs write for a blank. The data decide whether it is one.
-MISSING = frozenset("NA N/A n/a #N/A <NA> NaN nan NULL null \\N - -- \u2013 \u2014 .".split())
+MISSING = frozenset(
+    [
+        "NA",
+        "N/A",
+        "n/a",
+        "#N/A",
+        "<NA>",
+        "NaN",
+        "nan",
+        "NULL",
+        "null",
+        "\\N",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+    ]
+)
 #: What short lists are filled up with, though it is more often a name.
 PADDING = frozenset({"0", "-1", "-99", "None", "none"})
 

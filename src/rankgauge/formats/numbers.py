@@ -76,6 +76,8 @@ def parse_number(text: str, decimal: str | None = ".") -> float:
 
 def parse_rank(text: str, decimal: str | None = ".") -> float:
     """The one number or ordinal in a cell. Otherwise like `parse_number`."""
+    if text.isdecimal():
+        return float(text)
     if not text or text in MISSING or mark(text):
         return math.nan
     if _EITHER.fullmatch(text) or _PLAIN.fullmatch(text):

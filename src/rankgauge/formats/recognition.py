@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -112,9 +113,10 @@ def _choose(head: Head, options: ReadOptions) -> Candidate:
         if all(candidate.question for candidate in plain):
             problem = f"there are {len(plain)} ranking questions in this table"
         raise _unclear(problem, [_choice(candidate, every) for candidate in plain], True)
-    likely = [c for c in found if c.layout.name != "rows" or head.header_recurs or head.ragged]
-    if likely:
-        likely.sort(key=lambda c: (c.layout.name != "scores", c.layout.name == "long"))
+    if found:
+        scored = any(c.layout.name == "scores" and len(c.layout.columns) > 2 for c in found)
+        likely = sorted(found, key=lambda c: (c.layout.name != "scores" or not scored, not c.needs))
+        likely.sort(key=lambda c: c.layout.name in ("long", "scores") or not c.needs)
         choices = [_choice(candidate, every) for candidate in likely]
         raise _unclear("the table does not make its layout plain", choices, False)
     names = ", ".join(kind.name for kind in LAYOUTS)
@@ -157,6 +159,25 @@ def _count(head: Head, layout: Layout) -> Column | None:
 def recognise(table: Table, options: ReadOptions, by: str | None = None) -> Plan:
     """Look at the head of a table alone. `by` names a column that batches will be split on."""
     head = Head(table.head)
+    found: Plan | InputError
+    try:
+        found = _plan(table, head, options, by)
+        if not found.layout.ragged or options.get("layout"):
+            return found
+    except InputError as error:
+        found = error
+    for header in head.later_headers():
+        later = Head(table.head, header)
+        with suppress(InputError):
+            plan = _plan(table, later, options, by)
+            if plan.start > header and not plan.layout.whole and not later.ragged:
+                return replace(plan, notes=(f"The header is in row {header + 1}.", *plan.notes))
+    if isinstance(found, InputError):
+        raise found
+    return found
+
+
+def _plan(table: Table, head: Head, options: ReadOptions, by: str | None) -> Plan:
     if not any(map(any, head.grid)):
         raise UnclearError("is empty", "Export or download it again.")
     if best := options.get("best"):

@@ -1,6 +1,7 @@
 """What only the whole table can settle: spellings, NA, and the reading of left-out items."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -95,6 +96,9 @@ def _that_meet(data: Source, family: Ints) -> set[int]:
 
 def _spellings(data: Source, blanks: list[int]) -> dict[int, int]:
     """For each name that is another spelling of a commoner one, that one's code."""
+    text = "\0".join(map(str, data.items))
+    if text.isascii() and text.islower() and not re.search(r"  |[^\S ]", text):
+        return {}
     keys = [folded(str(item)) for item in data.items]
     if len(set(keys)) == len(keys):
         return {}
@@ -167,6 +171,11 @@ def contradicts_below(tally: Tally) -> bool:
     return bool(weak or slope + 2 * error < 0.7)
 
 
+def _nearly_complete(data: Source) -> bool:
+    """A short cut past the tally, where the rankings are at hand."""
+    return isinstance(data, Rankings) and len(data.rows.codes) > 0.95 * len(data) * len(data.items)
+
+
 def _check(data: Source, plan: Plan, evidence: Evidence) -> None:
     account = data.account
     if not account.rows_used:
@@ -203,7 +212,7 @@ def settled(data: S, plan: Plan, evidence: Evidence, file: str | None = None) ->
             False,
             "marks such as undervote show that these are ballots",
         )
-    elif reading == "below" and contradicts_below(data.tally):
+    elif reading == "below" and not _nearly_complete(data) and contradicts_below(data.tally):
         reading = "unseen"
         reason = (
             "the items placed highest are not those listed most often, as they are in top choices"

@@ -4,7 +4,8 @@ import polars as pl
 
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike
-from rankgauge.formats.cells import Distinct, Style, as_text
+from rankgauge.formats.cells import Style
+from rankgauge.formats.distinct import as_text
 from rankgauge.formats.head import header_row
 from rankgauge.formats.reading import naming
 from rankgauge.formats.tables import open_tables
@@ -30,9 +31,7 @@ def read_table(path: PathLike, *, header: bool = True) -> pl.DataFrame:
     for number, (name, cells) in enumerate(zip(names, frame, strict=False), 1):
         cells = as_text(cells).str.strip_chars().replace("", None)
         if cells.str.starts_with("'").any():
-            cells = cells.replace(
-                {text: style.name(text) for text in Distinct.of(cells).texts.values()}
-            )
+            cells = cells.replace({text: style.name(text) for text in cells.drop_nulls().unique()})
         if name or cells.null_count() < len(cells):
             columns[name if name and name not in columns else f"column_{number}"] = cells
     return pl.DataFrame(columns).filter(pl.any_horizontal(pl.all().is_not_null()))

@@ -15,7 +15,7 @@ Small and large files share one interpretation, in four steps that can each be u
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import polars as pl
@@ -31,7 +31,7 @@ from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.plan import Plan
 from rankgauge.formats.recognition import recognise_one
 from rankgauge.formats.settling import renaming, settled
-from rankgauge.formats.tables import Table
+from rankgauge.formats.tables import BLOCK_BYTES, Table, TextTable
 
 BATCH_CELLS = 2**19
 MAX_GROUPS = 2000
@@ -57,12 +57,29 @@ def _parts(plan: Plan, frame: pl.DataFrame) -> list[Part]:
     return list(executor.current().map(read, starts))
 
 
+def _whole(parts: list[Part], plan: Plan, file: str | None) -> Rankings:
+    whole = joined(aligned(parts))
+    data = renaming(whole.rankings, plan, whole.evidence).of_rankings(whole.rankings)
+    return settled(data, plan, whole.evidence, file)
+
+
+def _block_parts(table: TextTable, plan: Plan) -> list[Part]:
+    """A block's cells stay in the cache from parsing to tidying. Errors get no line here."""
+
+    def read(span: tuple[int, int]) -> Part:
+        return read_batch(plan, plan.parse(table.text[span[0] : span[1]]), 0)
+
+    return list(executor.current().map(read, table.blocks(plan.start, len(plan.header))))
+
+
 def read_tables(tables: Sequence[Table], options: ReadOptions, file: str | None) -> Rankings:
     table, plan = recognise_one(tables, options)
+    apart = not (plan.whole or plan.together)
+    if apart and isinstance(table, TextTable) and len(table.text) > BLOCK_BYTES:
+        with suppress(InputError):  # Reading it in one piece, below, finds the line.
+            return _whole(_block_parts(table, plan), plan, file)
     with _body(table, plan) as frame:
-        whole = joined(aligned(_parts(plan, frame)))
-        data = renaming(whole.rankings, plan, whole.evidence).of_rankings(whole.rankings)
-        return settled(data, plan, whole.evidence, file)
+        return _whole(_parts(plan, frame), plan, file)
 
 
 def _split(frame: pl.DataFrame, plan: Plan, by: int) -> dict[str, pl.DataFrame]:

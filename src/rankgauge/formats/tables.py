@@ -19,6 +19,7 @@ from rankgauge.formats.names import folded
 from rankgauge.formats.text import check_unpacked
 
 HEAD_ROWS, FEWEST_HEAD_ROWS, HEAD_CELLS = 1000, 30, 50_000
+BLOCK_BYTES = 2**21
 MAX_SHEET_CELLS = 50_000_000
 _UNNAMED = re.compile(r"Unnamed: \d+|_duplicated_\d+|__UNNAMED__\d+|__index_level_\d+__")
 
@@ -76,6 +77,19 @@ class TextTable(Table):
             raise type(error)(
                 error.problem, error.cure, line=line - 1 + (error.line or 1)
             ) from None
+
+    def blocks(self, start: int, width: int) -> Iterator[tuple[int, int]]:
+        """Spans of the text that hold whole rows, unless a stray quotation mark misleads."""
+        self._check_last_row(start, width)
+        text, begin = self.text, self.position(start)[1]
+        while begin < len(text):
+            end = text.find(b"\n", begin + BLOCK_BYTES) + 1 or len(text)
+            quotes = text.find(b'"', begin, end) >= 0 and text.count(b'"', begin, end)
+            while quotes % 2 and end < len(text):
+                further = text.find(b"\n", text.find(b'"', end) % len(text)) + 1 or len(text)
+                quotes, end = quotes + text.count(b'"', end, further), further
+            yield begin, end
+            begin = end
 
     def _check_last_row(self, start: int, width: int) -> None:
         last, earlier = self.text[self.text.rfind(b"\n") + 1 :], self.head[start:-1]

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from rankgauge.core.arrays import Ints, gather_rows, offsets_of
-from rankgauge.formats.cells import Batch, as_text
+from rankgauge.formats.cells import Batch
+from rankgauge.formats.distinct import as_text
 from rankgauge.formats.layouts.layout import MOST_NAMED_RANKERS
 from rankgauge.formats.names import folded
 

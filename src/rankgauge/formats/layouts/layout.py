@@ -39,7 +39,7 @@ class Entries:
     names: Sequence[str]
     offsets: Ints
     codes: Ints
-    keys: Floats | None = None
+    keys: Floats | Bools | None = None
     #: For each ranking, the row with its count and cluster.
     rows: Ints | None = None
     #: The row of each entry, where `rows` is given and they are not in the order of the rows.

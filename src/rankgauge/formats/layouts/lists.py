@@ -4,15 +4,17 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, combinations
 
 import numpy as np
 import polars as pl
 
-from rankgauge.core.arrays import Floats, Ints, gather_rows, offsets_of
+from rankgauge.core.arrays import Ints, gather_rows, offsets_of
 from rankgauge.core.source import Reading
-from rankgauge.formats.cells import BLANK, Batch, Distinct, as_text
+from rankgauge.formats.cells import BLANK, Batch
+from rankgauge.formats.distinct import Distinct, as_text
 from rankgauge.formats.head import MOST_TITLE_ROWS, Column, Head
 from rankgauge.formats.json_tables import text_of
 from rankgauge.formats.layouts.layout import (
@@ -72,7 +74,7 @@ def _separator(cells: Sequence[str]) -> str | None:
 
 def first_list(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
     """Where the lists start in a table that may have no header, and a note on what came before."""
-    lists = [[folded(cell) for cell in row if cell] for row in rows]
+    lists = [[folded(cell) for cell in row if cell] for row in rows[:_SAMPLE]]
     uses = Counter(chain.from_iterable(map(set, lists)))
     start = 0
     for row in lists[: min(MOST_TITLE_ROWS, len(lists) - 1)]:
@@ -88,7 +90,7 @@ def first_list(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
 
 def leading_numbers(head: Head, column: Column) -> tuple[str | None, dict[str, str]]:
     """What to ask about numbers beside lists without a header, unless they count the lines."""
-    numbers = [column.ranks.get(cell, 0) for cell in column.cells]
+    numbers = [column.ranks.get(cell, 0) for cell in column.cells[:_SAMPLE]]
     if head.counts_known or (len(numbers) > 1 and set(np.diff(numbers)) == {1}):
         return None, {}
     needs = f"column {column.index + 1} may hold counts; if not, give `--count-column none`"
@@ -153,8 +155,9 @@ class Lists(Layout):
         if len(head.columns) == 1:
             start, notes = first_list([tokens(row[0]) or row[:1] for row in head.grid])
             # One word above lists that never use it is their header.
-            if start == head.header and len(top) == 1 and top.isdisjoint(chain(*lists)):
-                start += len(lists) > 1 and min(map(len, lists)) > 1
+            lone = start == head.header and len(top) == 1 and top.isdisjoint(chain(*lists))
+            if lone and len(lists) > 3 and min(map(len, lists)) > 1:
+                start, notes = start + 1, (f"Passed over as a header: {quoted(column.name)}.",)
             doubt = doubt if separator == "," else None
         elif top and top <= set(chain(*lists)):
             start = head.header
@@ -172,46 +175,70 @@ class Lists(Layout):
     def entries(self, batch: Batch) -> Entries:
         cells, counts = batch.cells(self.columns), None
         if isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested():
-            return self._split(batch, cells.cast(pl.List(cells.dtype.inner)), ties=False)
+            return _coded(batch, *_flattened(cells.cast(pl.List(cells.dtype.inner))), ties=False)
         cells = as_text(cells)
         if self.counted:
             counts = cells.str.extract(_COUNTED).cast(pl.Float64, strict=False).fill_null(1)
             cells = cells.str.replace(_COUNTED, "")
-        if self.separator == BRACKETS or cells.head(4000).n_unique() < 2000:
+        if self.separator == BRACKETS or cells.head(2000).n_unique() < 1000:
             entries = self._by_distinct(batch, Distinct.of(cells))
         else:
-            entries = self._split(batch, cells.str.split(self.separator), self.separator == ">")
+            entries = _coded(batch, *_split(cells, self.separator), self.separator == ">")
         entries.counts = None if counts is None else counts.to_numpy()
         return entries
 
     def _by_distinct(self, batch: Batch, distinct: Distinct) -> Entries:
         """Split each distinct list once."""
-        texts = ["" if t.strip() in MISSING else t for t in distinct.texts.values()] + [""]
+        texts = ["" if t.strip() in MISSING else t for t in distinct.texts]
         if self.separator == BRACKETS:
             found = _from_brackets(batch, distinct, texts)
         else:
-            lists = pl.Series(texts).str.split(self.separator)
-            found = self._split(batch, lists, self.separator == ">")
+            lists = pl.Series(texts, dtype=pl.String).str.split(self.separator)
+            found = _coded(batch, *_flattened(lists), self.separator == ">")
         found.offsets, entries = gather_rows(found.offsets, distinct.slots)
         found.codes = found.codes.take(entries)
         found.keys = None if found.keys is None else found.keys.take(entries)
         return found
 
-    def _split(self, batch: Batch, lists: pl.Series, ties: bool) -> Entries:
-        offsets = offsets_of(lists.list.len().fill_null(0).to_numpy())
-        tokens = Distinct.of(lists.explode(empty_as_null=False, keep_nulls=False))
-        texts = [tokens.texts.get(slot, "") for slot in range(tokens.size)]
-        groups = [text.split("=") if ties else [text] for text in texts]
-        names, flat = batch.names(list(chain(*groups)))
-        table = np.array(flat, np.int32)
-        keys: Floats | None = None
-        entries: Ints = tokens.slots
-        if len(flat) > len(groups):
-            ends, entries = gather_rows(offsets_of(np.array(list(map(len, groups)))), tokens.slots)
-            keys = np.repeat(np.arange(len(ends) - 1.0), np.diff(ends))
-            offsets = ends[offsets]
-        marks = bool(table.min() < BLANK)
-        return Entries(names, offsets, table.take(entries), keys, blanks=True, marks=marks)
+
+def _flattened(lists: pl.Series) -> tuple[Ints, Distinct]:
+    """Where each list starts, and the texts of all of them."""
+    offsets = offsets_of(lists.list.len().fill_null(0).to_numpy())
+    return offsets, Distinct.of(lists.explode(empty_as_null=False, keep_nulls=False))
+
+
+def _split(cells: pl.Series, separator: str) -> tuple[Ints, Distinct]:
+    """Like `_flattened`. For short lists, polars' CSV reader is twice as quick as its `split`."""
+    width = max((cell or "").count(separator) for cell in cells.head(_SAMPLE)) + 2
+    if width < 40 and len(separator.encode()) == 1 and len(cells) > 10_000:
+        columns = pl.scan_csv(
+            ("\n" + cells.fill_null("").str.join("\n") + "\n").cast(pl.Binary).item(),
+            has_header=False,
+            separator=separator,
+            quote_char=None,
+            schema=dict.fromkeys(map(str, range(width)), pl.String),
+            truncate_ragged_lines=False,
+            missing_columns="insert",
+        )
+        with suppress(pl.exceptions.PolarsError):  # A longer list is further down.
+            if len(frame := columns.collect().slice(1)) == len(cells):
+                filled = [column for column in frame if column.count()] or [frame[:, 0]]
+                texts = Distinct.of(pl.concat(filled))
+                slots = texts.slots.reshape(len(filled), -1).T.ravel()
+                return np.arange(len(cells) + 1) * len(filled), Distinct(slots, texts.texts)
+    return _flattened(cells.str.split(separator))
+
+
+def _coded(batch: Batch, offsets: Ints, tokens: Distinct, ties: bool) -> Entries:
+    texts, entries, keys = tokens.texts, tokens.slots, None
+    if ties and texts.str.contains("=", literal=True).any():
+        groups = texts.str.split("=")
+        texts = groups.explode()
+        ends, entries = gather_rows(offsets_of(groups.list.len().to_numpy()), tokens.slots)
+        offsets, keys = ends[offsets], np.repeat(np.arange(len(ends) - 1.0), np.diff(ends))
+    names, table = batch.names(texts)
+    marks = bool(table.min(initial=0) < BLANK)
+    return Entries(names, offsets, table.take(entries), keys, blanks=True, marks=marks)
 
 
 def _from_brackets(batch: Batch, distinct: Distinct, texts: list[str]) -> Entries:
@@ -222,8 +249,8 @@ def _from_brackets(batch: Batch, distinct: Distinct, texts: list[str]) -> Entrie
         except ValueError as error:
             raise batch.fault(distinct.first(text), str(error), 'Write ["A", "B"].') from None
     groups = list(chain(*lists))
-    names, codes = batch.names(list(chain(*groups)))
+    names, codes = batch.names(pl.Series(list(chain(*groups)), dtype=pl.String))
     sizes = np.array(list(map(len, groups)), np.int64)
     offsets = offsets_of(sizes)[offsets_of(np.array(list(map(len, lists))))]
     keys = np.repeat(np.arange(float(len(groups))), sizes)
-    return Entries(names, offsets, np.array(codes, np.int32), keys, blanks=True)
+    return Entries(names, offsets, codes, keys, blanks=True)

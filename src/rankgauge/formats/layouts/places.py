@@ -20,11 +20,12 @@ from rankgauge.formats.layouts.layout import (
     indices,
     insisted,
 )
-from rankgauge.formats.names import folded, listed, words
+from rankgauge.formats.names import folded, listed, vocabulary, words
 from rankgauge.formats.numbers import ORDINALS, PLACE_WORDS
 from rankgauge.formats.options import ReadOptions
 
 OVERVOTE_SKIPPED, ONLY_OVERVOTES, GAP = "overvote skipped", "only overvotes", "gap closed"
+_NO_PLACES = vocabulary("name names language address author half quarter line")
 _MEDALS = {"gold": 1, "silver": 2, "bronze": 3}
 _NUMBERINGS = [
     re.compile(pattern, re.IGNORECASE)
@@ -102,9 +103,16 @@ def _questions(columns: Sequence[Column]) -> Iterator[list[_Numbered]]:
     yield from (g for g in joined if g[0].place <= 1 and (len(g) > 1 or g[0].plain))
 
 
+def _say_places(group: list[_Numbered]) -> bool:
+    """Whether the headers speak of places: each by itself, or as `Mayor 1st` and `Mayor 2nd`."""
+    column = group[0].column
+    ordinal = len(group) > 1 and _NUMBERINGS[0].search(column.label) and not column.numeric
+    return all(entry.plain for entry in group) or bool(ordinal and not column.is_called(_NO_PLACES))
+
+
 def _doubt(head: Head, group: list[_Numbered], columns: list[Column]) -> str | None:
     down = max(column.repeats for column in columns)
-    if all(entry.plain for entry in group):
+    if _say_places(group):
         if len(columns) == 1 and words(columns[0].name)[-1] != "1":
             return "there is only one place"
         lists = group[0].stem.lower() == "r" and columns[0].filled > 5 * len(columns)
@@ -123,7 +131,7 @@ def _doubt(head: Head, group: list[_Numbered], columns: list[Column]) -> str | N
 
 def _may_be_places(head: Head, group: list[_Numbered]) -> bool:
     columns = [entry.column for entry in group]
-    plain = all(entry.plain for entry in group)
+    plain = _say_places(group)
     if head.header_recurs and not (plain and group[0].stem):
         return False
     filled = [column for column in columns[:50] if column.filled]
@@ -193,5 +201,5 @@ def place_entries(batch: Batch, columns: Sequence[int]) -> Entries:
         reasons={ONLY_OVERVOTES: overvotes},
         repairs={OVERVOTE_SKIPPED: overvotes, GAP: gaps},
         blanks=bool(blanks),
-        marks=bool(table.min() < BLANK),
+        marks=bool(table.min(initial=0) < BLANK),
     )

@@ -1,11 +1,12 @@
 """A list on each line, with an item in each cell and no header."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rankgauge.formats.cells import LINE, Batch
-from rankgauge.formats.head import Head, rows_with_repeats
-from rankgauge.formats.layouts.layout import Candidate, Entries, Layout, indices
+from rankgauge.formats.head import Head, overlap, rows_with_repeats
+from rankgauge.formats.layouts.layout import Candidate, Entries, Layout, indices, insisted
 from rankgauge.formats.layouts.lists import LIST_READING, first_list, leading_numbers
 from rankgauge.formats.layouts.places import place_entries
 from rankgauge.formats.options import ReadOptions
@@ -23,11 +24,14 @@ class Rows(Layout):
 
     @classmethod
     def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
+        if not (head.header_recurs or head.ragged or insisted(options, cls)):
+            return
         first, *rest = head.columns
         later = set().union(*(column.keys for column in rest))
-        apart = bool(rest) and first.filled > 2 and first.keys.isdisjoint(later)
+        apart = bool(rest) and first.filled > 0 and first.keys.isdisjoint(later)
         numbers = apart and first.numeric and not any(column.numeric for column in rest)
-        ids = apart and not first.repeats and (numbers or rest[0].repeats > 0)
+        numbered = first.filled > 8 or all(re.search(r"\d", cell) for cell in first.values)
+        ids = apart and not first.repeats and (numbers or (numbered and overlap(rest) > 0.5))
         needs, given = leading_numbers(head, first) if numbers else (None, {})
         others = head.taken | ({first} if ids or numbers else set())
         columns = head.choose(options.get("columns")) or [
@@ -36,12 +40,12 @@ class Rows(Layout):
         if not columns:
             return
         start, notes = first_list(
-            [[row[c.index] for c in columns if c.index < len(row)] for row in head.grid]
+            [[row[c.index] for c in columns if c.index < len(row)] for row in head.grid[:200]]
         )
         if ids and not needs and first not in head.taken:
             notes += ("The first cell of each line was taken for an id.",)
         doubt = None
-        titled = start > head.header or any(map(any, head.grid[: head.header]))
+        titled = start > head.header or any(map(any, head.grid[: head.header])) or ids
         if not (head.header_recurs or (head.ragged and titled) or first.filled == 0):
             doubt = "the first line may be a header"
         elif not rest or rows_with_repeats(columns) > 0.3 or not any(c.filled for c in columns):

@@ -12,7 +12,6 @@ from rankgauge.core.errors import InputError
 from rankgauge.core.tidy import EMPTY
 from rankgauge.formats.cells import Batch
 from rankgauge.formats.head import Column, Head
-from rankgauge.formats.layouts.items import is_ranking
 from rankgauge.formats.layouts.layout import (
     ITEM_WORDS,
     RANKER_WORDS,
@@ -23,6 +22,7 @@ from rankgauge.formats.layouts.layout import (
     insisted,
     sign_of,
 )
+from rankgauge.formats.layouts.rank_columns import is_ranking
 from rankgauge.formats.layouts.sources import source_names
 from rankgauge.formats.names import listed, quoted, vocabulary
 from rankgauge.formats.numbers import parse_number

@@ -1,0 +1,316 @@
+"""Small tables with known readings. A table is one line here, with ` / ` between its rows."""
+
+import shlex
+
+import pytest
+
+import rankgauge as rg
+
+PLACES = {
+    "rank1,rank2 / ,A / ,A / B,": "A / A / B",
+    "id,r1,r2 / 1,A,B / 2,A,B / 3,B,A": "A>B / A>B / B>A",
+    "rank1,rank2 / A,B / undervote,undervote / overvote,B": "A>B / B",
+    "rank1,rank2,rank3 / A,A,B": "A>B",
+    "Lead [First Choice],Lead [Second Choice] / Ann,Bo / Bo,": "Ann>Bo / Bo",
+    "r1,r2,r3,r4,r5 / 007,7,True,SEPT9,1e5": "007>7>True>SEPT9>1e5",
+    "r1,r2,r3 / A,NA,NA / B,A,NA": "A / B>A",
+    "r1,r2,r3 / A,NA, / B,A,NA": "A>NA / B>A>NA",
+    "r1,r2 / NA,EU / EU,NA": "NA>EU / EU>NA",
+    "rank1 / A / B / C": "A / B / C",
+    "rank2,rank1,rank10 / B,A,C": "A>B>C",
+    "rank1,rank2,rank3 / 3,1,2 / 2,0,0": "3>1>2 / 2",
+    "rank1,rank2,rank3 / 0,1,2 / 2,0,1": "0>1>2 / 2>0>1",
+    "RANK_1,RANK_2,Count / A,B,3 / B,A,0.5 / C,,0": "3:A>B / 0.5:B>A",
+    "Precinct,1st Choice,2nd Choice / 1,A,Write-in / 2,skipped,A": "A>Write-in / A",
+    "First name,Your first choice,And your second choice? / Al,A,B / Bo,B,C": "A>B / B>C",
+    "Mayor Choice 1 of 2 (0243),Mayor Choice 2 of 2 (2243) / 2178,2179 / 2179,": "2178>2179 / 2179",
+    "Rep. 1st Choice District 2,Rep. 2nd Choice District 2 / A,B / B,A": "A>B / B>A",
+    "Vote [1],Vote [2] / A,B / B,A": "A>B / B>A",
+    "1,2,3 / A,B,C / B,A,C": "A>B>C / B>A>C",
+    "Q1_1,Q1_2,Q1_3 / A,B,C / A,C,B / B,A,C": "A>B>C / A>C>B / B>A>C",
+    "Year,Gold,Silver,Bronze / 2000,A,B,C / 2004,B,A,D": "A>B>C / B>A>D",
+    "rank1,rank2 / Option 1,Option 2 / Option 2,Option 1": "Option 1>Option 2 / Option 2>Option 1",
+    "rank1,rank2 / A,B / rank1,rank2 / B,A": "A>B / B>A",
+    "rank1,rank2 / 1,A,B / 2,B,A": "A>B / B>A",
+    'rank1,rank2 / 5" nail, "B, b" / "B, b" ,5" nail': '5" nail>B, b / B, b>5" nail',
+    "rank1,rank2 / ann lee,Bo / Ann  Lee,bo / Ann Lee,Bo / Ann Lee,": (
+        "Ann Lee>Bo / Ann Lee>Bo / Ann Lee>Bo / Ann Lee"
+    ),
+    "rank1,rank2 / a,A / A,B": "a>A / A>B",
+    "Poll results / Exported,today /  / rank1,rank2 / A,B / B,A": "A>B / B>A",
+    "Respondent ID,Your picks, / ,1st choice,2nd choice / 11,A,B / 12,B,A": "A>B / B>A",
+    "sep=; / rank1;rank2;count / A;B;1,5": "1.5:A>B",
+}
+ITEMS = {
+    "Pick [X],Pick [Y],Pick [Z] / 2nd choice,1st choice, / 1st choice,,": "Y>X / X",
+    "Q [X],Q [Y] / Second,First / First,Not for me / 1 (best),Not for me": "Y>X / X / X",
+    "Q [Option 1],Q [Option 2] / 2,1 / 1,2": "Option 2>Option 1 / Option 1>Option 2",
+    "Q [First Aid],Q [Second Life] / 2,1": "Second Life>First Aid",
+    "Q [X],Q [Y] / Choice 2,Choice 1": "Y>X",
+    "id,A,B,C / 1,1,2,3 / 2,2,1,3 / 3,3,1,2": "A>B>C / B>A>C / B>C>A",
+    "name,age,A,B / Al,34,1,2 / Bo,51,2,1": "A>B / B>A",
+    "voter,A,B,C / 1,1,2,3 / 2,2,1,3 / 3,3,1,2": "A>B>C / B>A>C / B>C>A",
+    "A,B,C / 1,1,3 / 2,1,2 / 1.5,1.5,3": "A=B>C / B>A=C / A=B>C",
+    "A,B,C,count / 1,2,3,2 / 2,1,,1": "2:A>B>C / B>A",
+    "Price,Weight,Size / 1,2,3 / 3,1,2": "Price>Weight>Size / Weight>Size>Price",
+    "A,B,C / 1,0,0 / 2,1,0": "A / B>A",
+    "A,B,C / 0,1,2 / 2,0,1": "A>B>C / B>C>A",
+    "A,B,C / 1,NA,-99 / 2,1,N/A": "A / B>A",
+    "Q1_1,Q1_2 / 2,1 / 1,2": "Q1_2>Q1_1 / Q1_1>Q1_2",
+    "Q1_1,Q1_2 / Rank these fruits for us - Fig,Rank these fruits for us - Kiwi / 2,1 / 1,2": (
+        "Kiwi>Fig / Fig>Kiwi"
+    ),
+    'Rank_1,Rank_2 / Order - Fig,Order - Kiwi / {"ImportId":"1"},{"ImportId":"2"} / 2,1': "Kiwi>Fig",
+    "Respondent ID,Rank these,, / ,A,B,C / 101,2,1,3 / 102,1,2,": "B>A>C / A>B",
+    "Rank these,, / A,B,C / 2,1,3 / 1,2,3": "B>A>C / A>B>C",
+    "Rate [A],Rate [B],Rate [C],Rank [A],Rank [B] / 5,5,4,2,1 / 3,3,3,1,2": "B>A / A>B",
+    "Room 1,Room 2,Room 3 / 2,1,3": "Room 2>Room 1>Room 3",
+    "Work - life,Pay - bonus,Team / 2,1,3": "Pay - bonus>Work - life>Team",
+}
+LISTS = {
+    "ID,Email,Question / 1,a@x.org,A;B;C; / 2,b@x.org,B;A;C;": "A>B>C / B>A>C",
+    "A>B=C / B>A": "A>B=C / B>A",
+    "A=B>C": "A=B>C",
+    "ranking / A > B / B": "A>B / B",
+    "C / A>B / B>A": "C / A>B / B>A",
+    "# my poll / 3: A>B / 2: B>A": "3:A>B / 2:B>A",
+    "ranking,count / A>B,3 / B>A,2": "3:A>B / 2:B>A",
+    'voter,order / 1,"A, B, C" / 2,"C, A"': "A>B>C / C>A",
+    "who,ranking / x,\"['A', 'B']\" / y,\"['B']\"": "A>B / B",
+    'who,ranking / x,"[""A"", [""B"", ""C""]]"': "A>B=C",
+    'id,Question,Comments / 1,A;B;C;,"good, thanks" / 2,C;B;A;,"fine, I guess"': "A>B>C / C>B>A",
+}
+ROWS = {
+    "A,B,C / B,A / C": "A>B>C / B>A / C",
+    "A / B,A,C / C,B": "A / B>A>C / C>B",
+    "Z / B,A,C / C,B": "Z / B>A>C / C>B",
+    "A;B;C; / B;A;C;": "A>B>C / B>A>C",
+    "Question / A;B;C; / B;A;C;": "A>B>C / B>A>C",
+    "Our class poll /  / A,B / B,A,C": "A>B / B>A>C",
+    "v1,A,B / v2,B,A / v3,A,B,C": "A>B / B>A / A>B>C",
+    "1,A,B / 2,B,A / 3,A": "A>B / B>A / A",
+    "voter,choices / v1,A,B / v2,B,A,C / v3,A,C": "A>B / B>A>C / A>C",
+    "i1,i2,i3 / i2,i1,i3 / i3,i1": "i1>i2>i3 / i2>i1>i3 / i3>i1",
+    "Option 1,Option 2 / Option 2,Option 1": "Option 1>Option 2 / Option 2>Option 1",
+    "3,1,2 / 2,1 / 1,3,2": "3>1>2 / 2>1 / 1>3>2",
+}
+LONG = {
+    "ranker,item,rank / 1,A,2 / 1,B,1 / 2,A,1 / 2,C,1": "B>A / A=C",
+    "ranker,item,rank / x,A,1 / y,B,1 / x ,B,2 / Y,A,2": "A>B / B>A",
+    "ranker,item,rank / x,A,1 / x,B, / x,C,DNF / y,A, / y,B,": "A>B=C",
+    "ranker,item,rank / 1,10,1 / 1,20,2 / 2,20,1 / 2,10,2": "10>20 / 20>10",
+    "ranker,item,rank,count / 1,A,1,2 / 1,B,2,2 / 2,B,1,1": "2:A>B / B",
+    "Judge;Project;Score / x;A;7,5 / x;B;9 / y;A;3 / y;B;": "B>A / A",
+    "item,rank,score / B,1,0.5 / A,2,0.1": "B>A",
+    "Rank,Country,Points / 1,B,9 / 2,A,5 / 3,C,1": "B>A>C",
+    "item,rank,score,component / A,1,2,1 / B,2,1,1 / C,1,2,2 / D,2,1,2 / E,,,": "A>B / C>D",
+    "item,score / A,1 / B,2": "B>A",
+    "Wine,Who,Place / A,x,1 / B,x,2 / B,y,1 / C,y,2 / A,z,1 / C,z,2": "A>B / B>C / A>C",
+    "season,round,driver,pos / 1,1,A,1 / 1,1,B,2 / 1,2,B,1 / 1,2,A,2 / 2,1,A,T1 / 2,1,B,T1": (
+        "A>B / B>A / A=B"
+    ),
+    "qid,docno,rank,score / 1,d1,0,9 / 1,d2,1,8 / 2,d2,0,7 / 2,d3,1,1": "d1>d2 / d2>d3",
+    "voter_id,candidate_id,rank / 7,1,2 / 7,2,1 / 8,1,1 / 8,2,2": "2>1 / 1>2",
+}
+PAIRS = {
+    "model_a,model_b,winner / A,B,model_a / A,B,tie (bothbad)": "A>B / A=B",
+    "winner,loser / A,B / C,A / A,A": "A>B / C>A",
+    "loser_id,loser_name,winner_id,winner_name / 1,A,2,B": "B>A",
+    "winner,loser,draw / A,B,false / A,B,true": "A>B / A=B",
+    "model_a,model_b,winner / A,B,A / B,A,A / A,C,": "A>B / A>B",
+    "model_a,model_b,winner / X,Y,A / Y,Z,B": "X>Y / Z>Y",
+    "player1,player2,result / 1,3,2 / 3,2,1 / 1,2,draw": "3>1 / 3>2 / 1=2",
+    "HomeTeam,AwayTeam,FTHG,FTAG,FTR / X,Y,0,1,A / Y,Z,1,1,D / Z,X,2,0,H": "Y>X / Y=Z / Z>X",
+    "White,Black,Result / X,Y,1-0 / X,Y,0-1 / X,Y,1/2-1/2": "X>Y / Y>X / X=Y",
+    "away_team,home_team,home_score,away_score / X,Y,10,9 / X,Y,NA,NA": "Y>X",
+    "team1,score1,team2,score2 / X,1,Y,2 / Y,0,Z,0": "Y>X / Y=Z",
+    "Visitor,PTS,Home,PTS / X,99,Y,101 / Y,90,Z,80": "Y>X / Y>Z",
+    "model_a,model_b,winner_model_a,winner_model_b,winner_tie / X,Y,0,1,0 / X,Y,0,0,1": "Y>X / X=Y",
+    "right,left,choice / X,Y,left / X,Z,right": "Y>X / X>Z",
+    "shown,other,picked / X,Y,Y / Y,Z,Y / Z,X,X": "Y>X / Y>Z / X>Z",
+    "winner,loser,count / A,B,3 / B,A,1": "3:A>B / B>A",
+}
+SOURCES = {
+    "s1,s2,s2 / A,B,B / B,A,A": "A>B / B>A / B>A",
+    "Rank,Luo,True / 1,A,B / 2,B,C / 3,C,": "A>B>C / B>C",
+    "x,y / A,B / B,NA / C,NA": "A>B>C / B",
+    "Judge 1,Judge 2,Judge 3 / A,B,C / B,C,A": "A>B / B>C / C>A",
+    "item / B / A": "B>A",
+}
+SCORES = {"item,j1,j2 / A,1,2 / B,2,1 / C,3,3": "A>B>C / B>A>C"}
+TABLES = {
+    "a column per place": PLACES,
+    "a column per item": ITEMS,
+    "a list in a cell": LISTS,
+    "a list on each line": ROWS,
+    "long form": LONG,
+    "pairs": PAIRS,
+    "a column per source": SOURCES,
+    "a score table": SCORES,
+}
+#: Tables that do not make their reading plain, and what the first options on offer give.
+UNCLEAR = {
+    "model,t1,t2 / A,.9,.5 / B,.8,": "A>B / A",
+    "model,size,t1,t2 / A,7,.1,.5 / B,7000,.8,.6": "B>A / B>A",
+    "Lunch [A],Lunch [B],Tea [C],Tea [D] / 1,2,2,1": "A>B",
+    "Mayor 1st,Mayor 2nd,Clerk 1st,Clerk 2nd / A,B,C,D": "A>B",
+    "Rate [A],Rate [B],Rate [C] / 5,5,4 / 2,4,4": "A=B>C / B=C>A",
+    "judge,item,time / x,A,1.5 / x,B,2.5 / y,A,9.1 / y,B,3.2": "B>A / A>B",
+    "home,away,home_elo,away_elo / X,Y,1500,1400 / Y,X,1400,1510": "X>Y / X>Y",
+    "rank1,rank2,count,weight / A,B,2,3": "2:A>B",
+    "3,A,B / 7,B,A / 2,A": "3:A>B / 7:B>A / 2:A",
+    "A>B,3 / B>A,7": "3:A>B / 7:B>A",
+    "loved,liked / A,B / A,C / B,A": "A>B / A>C / B>A",
+    "id,Fruit / 1,A;B / 2,A;C / 3,A;B;C / 4,B": "A>B / A>C / A>B>C / B",
+}
+WRONG = {
+    "model_a,model_b,winner / A,B,model_a / A,B,maybe": "line 3: the winner 'maybe'",
+    "model_a,model_b,winner / A,B,A / A,C,C / A,C,B": "line 4: the winner 'B'",
+    "model_a,model_b,label / X,Y,1 / X,Y,0": "line 3: the winner '0'.*--winner-labels",
+    "rank1,rank2,count / A,B,2 / B,A,-1": "line 3: the count is '-1'",
+    "rank1,rank2,count / A,B,2 / B,A,": "line 3: the count is blank",
+    'rank1,note,count / A,"two / lines",2 / B,,many': "line 4: the count is 'many'",
+    "rank1;rank2;count / A;B;1.234": "line 2: '1.234' may have a decimal mark",
+    "rank1,rank2 / A,B / B,A,C": "line 3: this row has more cells",
+    'rank1,rank2 / A,B / "B,A / A,B': "line 3: a quotation mark is never closed",
+    "rank1,rank2": "holds no rankings",
+    "ranker,item,rank / x,A, / x,B,": "holds no rankings.*gave no ranks",
+    "ranker,item,rank / x,A,1 / ,B,2": "line 3: this row has no ranker",
+    'Q [A],Q [B] / 1,2 / 2,1 / "1, 2",3': "line 4: '1, 2' holds more than one rank",
+    "Q [A],Q [B] / 1,2 / 2,1 / frist,2": "line 4: 'frist' is not a rank",
+    "name,city / Al,Rome / Bo,Rome": "no rankings were recognised.*--layout",
+    " ": "is empty",
+}
+
+
+def pasted(error):
+    """The first options that an error offers."""
+    words = shlex.split(str(error).splitlines()[1])
+    return {k[2:].replace("-", "_"): v for k, v in zip(words[::2], words[1::2], strict=True)}
+
+
+@pytest.mark.parametrize(("title", "table"), [(t, k) for t, cases in TABLES.items() for k in cases])
+def test_plain_tables_need_no_options(read, shown, title, table):
+    data = read(table)
+    assert (shown(data), data.account.layout) == (TABLES[title][table], title)
+
+
+@pytest.mark.parametrize("table", UNCLEAR)
+def test_unclear_tables_offer_options_that_work(read, shown, table):
+    with pytest.raises(rg.InputError, match=r"t\.csv: .*Add") as caught:
+        read(table)
+    assert shown(read(table, **pasted(caught.value))) == UNCLEAR[table]
+
+
+@pytest.mark.parametrize("table", WRONG)
+def test_faults_name_the_file_and_line(read, table):
+    with pytest.raises(rg.InputError, match=rf"t\.csv(, |: ){WRONG[table]}"):
+        read(table)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "expected"),
+    [
+        ("model,t1,t2 / A,.9,.5 / B,.8,", {"layout": "scores"}, "A>B / A"),
+        ("m,acc,wer / A,90%,9 / B,80%,5", {"best": "high", "reverse": "wer"}, "A>B / B>A"),
+        ("a,b,c / x,A,1:02.5 / x,B,59.9", {"ranker_column": "a", "item_column": "2", "score_column": "c", "best": "low"}, "B>A"),
+        ("p,q,r / X,Y,0 / X,Y,1 / X,Y,2", {"columns": "p,q", "winner_column": "r", "winner_labels": "0,1,2"}, "X>Y / Y>X / X=Y"),
+        ("p,q / X,Y", {"layout": "pairs", "columns": ["q", "p"]}, "Y>X"),
+        ("p,q,r / X,Y,Z", {"layout": "places"}, "X>Y>Z"),
+        ("p,q,r / X,Y,Z", {"layout": "rows"}, "p>q>r / X>Y>Z"),
+        ("A / B / C", {"layout": "lists"}, "A / B / C"),
+        ("A B C / B A", {"separator": " "}, "A>B>C / B>A"),
+        ("1,2,3 / 2,3,1", {"layout": "items"}, "3>1>2"),
+        ("rank1,rank2,weight / A,B,3", {"count_column": "none"}, "A>B"),
+        ("Lunch [A],Lunch [B],Tea [C],Tea [D] / 1,2,2,1", {"question": "tea"}, "D>C"),
+    ],
+)  # fmt: skip
+def test_options(read, shown, table, options, expected):
+    assert shown(read(table, **options)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"layout": "wide"}, "unknown layout"),
+        ({"unranked": "last"}, "unknown reading"),
+        ({"cluster": "ward"}, "no column 'ward'"),
+        ({"sheet": "Votes"}, "not a workbook"),
+        ({"question": "mayor"}, "no ranking question"),
+        ({"layout": "places", "best": "high"}, "takes no --best"),
+        ({"colums": "a"}, "unknown reading option"),
+    ],
+)
+def test_options_that_do_not_apply_are_refused(read, options, message):
+    with pytest.raises(rg.InputError, match=message):
+        read("rank1,rank2 / A,B", **options)
+
+
+def test_every_row_is_accounted_for(read):
+    account = read(
+        "rank1,rank2,rank3 / A,A,B / undervote,undervote, / overvote,B, / overvote,, / ,A,"
+    ).account
+    assert (account.rows, account.rows_used) == (5, 3)
+    assert account.set_aside == {"empty": 1, "only overvotes": 1}
+    assert account.repairs == {"repeated item": 1, "overvote skipped": 1, "gap closed": 1}
+
+
+def test_a_blank_written_as_na_is_noted_and_is_no_repeat(read):
+    data = read("r1,r2,r3 / A,NA,NA / B,A,NA / NA,NA,NA")
+    assert data.items == ("A", "B")
+    assert (data.account.set_aside, data.account.repairs) == ({"empty": 1}, {})
+    assert "'NA' is read as a blank" in data.account.notes[0]
+
+
+def test_a_no_show_is_set_aside_and_its_items_are_declared(read):
+    data = read("ranker,item,rank / x,A,1 / x,B,2 / y,B, / y,C,")
+    assert (data.items, data.rankers) == (("A", "B", "C"), ("x",))
+    assert (data.account.rows_used, data.account.set_aside) == (2, {"ranker gave no ranks": 2})
+
+
+def test_an_option_that_nobody_ranked_is_declared(read):
+    assert read("Pick [X],Pick [Y],Pick [Z] / 2nd choice,1st choice,").items == ("X", "Y", "Z")
+
+
+def test_equal_sources_keep_their_names(read):
+    assert read("s1,s2,s2 / A,B,B / B,A,A").rankers == ("s1", "s2", "s2 (2)")
+
+
+@pytest.mark.parametrize(
+    ("table", "reading"),
+    [
+        ("rank1,rank2 / A,B / B,", ("below", True)),
+        ("rank1,rank2 / A,B / B,undervote", ("below", False)),
+        ("Q [A],Q [B] / 1,2 / ,1", ("below", True)),
+        ("A>B / B", ("unseen", True)),
+        ("A,B / B", ("unseen", True)),
+        ("ranker,item,rank / 1,A,1", ("unseen", False)),
+        ("winner,loser / A,B", ("unseen", False)),
+        ("s1,s2,s2 / A,B,B / B,A,A", ("below", True)),
+        ("item,j1,j2 / A,1,2 / B,2,1 / C,3,3", ("unseen", False)),
+    ],
+)
+def test_the_reading_of_left_out_items(read, table, reading):
+    data, given = read(table), read(table, unranked="unseen")
+    assert (data.unranked, data.assumed) == reading
+    assert (given.unranked, given.assumed) == ("unseen", False)
+
+
+def test_three_equal_long_lists(read):
+    names = [f"g{number}" for number in range(1500)]
+    header = ",".join(f"rank{place}" for place in range(1, 1501))
+    for rows in (
+        [",".join(names)] * 3,
+        [">".join(names)] * 3,
+        [header, *[",".join(names)] * 3],
+        ["x,y,z", *(f"{name},{name},{name}" for name in names)],
+    ):
+        assert list(read(" / ".join(rows))) == [names] * 3
+
+
+def test_rankers_that_only_clash_past_the_head_are_an_error(read):
+    rows = [f"{y},{r},d{d},{d + 1}" for y in (1, 2) for r in range(60) for d in range(20)]
+    table = " / ".join(["season,round,driver,position", *rows])
+    with pytest.raises(rg.InputError, match="--ranker-column"):
+        read(table)
+    assert len(read(table, ranker_column="season,round")) == 120
