@@ -23,6 +23,7 @@ def items_of(planned):
         ("items.csv", 'Team Rocket\n007\n"Smith, Jones"\n'),
         ("items.csv", 'item\nTeam Rocket\n007\n"Smith, Jones"\n'),
         ("items.csv", "id;Project name;table\n1;Team Rocket;4\n2;007;5\n3;Smith, Jones;6\n"),
+        ("items.csv", 'Spring fair\n\nproject\nTeam Rocket\n007\n"Smith, Jones"\n'),
         ("items.csv", 'Team Rocket,007,"Smith, Jones"\n'),
     ],
 )
@@ -48,6 +49,7 @@ def test_a_table_without_a_known_heading_is_refused(tmp_path):
         "judge,conflict 1,conflict 2\nx,A,B\ny,,\n",
         "who,what\nx,A\nx,B\n",
         "x,A,B\n",
+        "Declared conflicts\n\nproject,judge\nA,x\nB,x\n",
     ],
 )
 def test_lists_of_conflicts(tmp_path, text):

@@ -19,6 +19,7 @@ from rankgauge.core.rankings import Rankings
 from rankgauge.core.source import Item, Source
 from rankgauge.formats.writing import output_format, write_table
 from rankgauge.measures.entropy import spread
+from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.registry import DEFAULT_METHOD, find_method
 from rankgauge.reporting import terminal
 from rankgauge.simulation.parameters import checked_whole, random_stream
@@ -126,6 +127,7 @@ class _Request:
             )
         return self._plan(sets, roster, evenness=spread(design.pairs).evenness)
 
+    @one_blas_thread()
     def next_round(
         self, source: Source, count: int | None, top: int | None, target_tau: float | None
     ) -> Plan:

@@ -14,6 +14,7 @@ from rankgauge.core.arrays import Seed
 from rankgauge.core.errors import InputError
 from rankgauge.core.result import Result
 from rankgauge.core.source import Item, Source
+from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.method import Scores
 from rankgauge.methods.posterior import Posterior
 
@@ -76,6 +77,7 @@ def outlook(
     return look_ahead(data, scores.fit, data.items, usual_length(data), None, target_tau, rng)
 
 
+@one_blas_thread()
 def look_ahead(
     data: Source,
     posterior: Posterior,

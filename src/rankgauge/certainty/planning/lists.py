@@ -21,6 +21,8 @@ _HEADINGS = {
     "ranker": "ranker judge reviewer rater voter annotator respondent assessor grader juror",
 }
 _PLAIN_HEADINGS = ("name", "id", "number", "label", "email", "list", "full", "conflict")
+_SURE_HEADINGS = ("item", "project", "ranker", "judge", "name")
+_TITLE_ROWS = 6
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".parquet", ".gz")
 
 
@@ -48,6 +50,14 @@ def _column(row: Sequence[str], kind: str) -> int | None:
     return min(found)[2] if found else None
 
 
+def _heading_at(rows: Sequence[Sequence[str]]) -> int:
+    """The row of headings, if a title stands above it. Only the surest words may say so."""
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        if any(spelling(cell) in _SURE_HEADINGS for cell in row):
+            return at
+    return 0
+
+
 def _listed_in(path: PathLike, kind: str) -> list[str]:
     """One name to a line, a single line of names, or a table with a heading over the names."""
     if Path(path).suffix.lower() in ("", ".txt"):
@@ -58,6 +68,7 @@ def _listed_in(path: PathLike, kind: str) -> list[str]:
             rows = [[name.strip() for name in lines[0].split(",")]]
     else:
         rows = _rows(path)
+    rows = [row for row in rows[_heading_at(rows) :] if not row[0].startswith("```")]
     if not rows:
         return []
     if (column := _column(rows[0], kind)) is not None:
@@ -136,7 +147,11 @@ def with_items(known: tuple[Item, ...], listed: list[Item]) -> tuple[Item, ...]:
 
 def _stated_in(path: PathLike, rankers: Names, items: Names) -> list[tuple[str, str, int | None]]:
     """The ranker, the item and the line of each conflict. A row may name several items."""
-    rows = list(enumerate(_rows(path), 1))
+    table = _rows(path)
+    top = _heading_at(table)
+    # Only rows that hold no ranker are passed over, so that no conflict can be lost.
+    top *= all(rankers.find(cell) is None for row in table[:top] for cell in row)
+    rows = list(enumerate(table, 1))[top:]
     first = rows[0][1]
     if len(first) < 2:
         raise InputError("there is only one column", "Give ranker,item on each line.", path)
