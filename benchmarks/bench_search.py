@@ -1,9 +1,11 @@
 """Indexing 200,000 documents, and searching them."""
 
 import json
+import re
 import shutil
 import string
 import tempfile
+import time
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import numpy as np
 from harness import RANKGAUGE, Row, cached, race, time_call, time_command
 
 DOCUMENTS, VOCABULARY, TOPICS, TOPIC_WORDS = 200_000, 400_000, 500, 400
-QUERIES = 1000
+QUERIES, ROUNDS = 1000, 4
 FUNCTION_WORDS = "the of and to in a is that for it as was with be by on not this are or at but"
 ENDINGS = ["", "", "", "", "s", "s", "ed", "ing", "ly", "ation", "er"]
 #: The ranks, by frequency, of the words that each kind of query draws on.
@@ -61,9 +63,11 @@ def write_corpus(path):
 
 def write_queries(path):
     rng = np.random.default_rng(2)
-    sizes = rng.integers(2, 7, QUERIES)
+    sizes = rng.integers(2, 7, QUERIES * ROUNDS)
     picks = {kind: [rng.integers(*band, size) for size in sizes] for kind, band in BANDS.items()}
-    picks["long"] = [zipf(rng, 4 * size, VOCABULARY, 1.2, 20) for size in sizes]
+    picks["long"] = np.split(
+        zipf(rng, 4 * sizes.sum(), VOCABULARY, 1.2, 20), 4 * sizes.cumsum()[:-1]
+    )
     texts = {k: [" ".join(stems()[i] for i in row) for row in rows] for k, rows in picks.items()}
     path.write_text(json.dumps(texts))
 
@@ -72,8 +76,9 @@ def corpus():
     return cached("search-corpus.jsonl", write_corpus)
 
 
-def queries(kind):
-    return json.loads(cached("search-queries.json", write_queries).read_text())[kind]
+def queries(kind, turn=0):
+    texts = json.loads(cached("search-query-rounds.json", write_queries).read_text())[kind]
+    return texts[turn * QUERIES : (turn + 1) * QUERIES]
 
 
 def records():
@@ -185,12 +190,18 @@ def tantivy_search():
 
 def scikit_search():
     """Its tf-idf weights and sparse product. The counts are ours, to spare a minute of stemming."""
+    import Stemmer
     from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
     import rankgauge as rg
 
     index = rg.index(cached("search-ours", write_ours))
-    counter = CountVectorizer(analyzer=index.analyser.terms, vocabulary=index.column_of)
+    stem, stopped = Stemmer.Stemmer("english", 0).stemWords, index.analyser.stop_words
+    words = re.compile(r"\w+").findall
+    counter = CountVectorizer(
+        analyzer=lambda text: stem([word for word in words(text.lower()) if word not in stopped]),
+        vocabulary=index.vocabulary,
+    )
     weigher = TfidfTransformer()
     by_term = weigher.fit_transform(index.counts.tocsr()).T.tocsr()
 
@@ -210,21 +221,27 @@ def scikit_search():
 JOBS = [(kind, depth) for kind in ("common", "rare", "long") for depth in (10, 1000)]
 
 
-def searching(contender):
-    """For each job, the queries a second in a warm process: from text to ranked documents."""
-    from timeit import timeit
+def searching():
+    """For each job and contender, the queries a second, from text to ranked documents.
 
-    forms = globals()[contender]()
+    They take turns, on queries that none has seen. The first round only warms them up.
+    """
+    alone, threaded = tantivy_search()
+    contenders = {"tantivy": alone, "tantivy on threads": threaded, "bm25s": bm25s_search()}
+    contenders |= {"scikit-learn": scikit_search(), "ours": our_search()}
 
-    def rate(search, texts, depth):
-        once = timeit(lambda: search(texts, depth), number=1)
-        again = [
-            timeit(lambda: search(texts, depth), number=1) for _ in range(5 if once < 0.3 else 1)
-        ]
-        return len(texts) / float(np.median(again))
+    def rates(kind, depth):
+        seconds = {name: [] for name in contenders}
+        for turn in range(ROUNDS):
+            texts = queries(kind, turn)
+            for name, search in contenders.items():
+                time.sleep(0.05)  # Lets the last contender's threads come to rest.
+                start = time.perf_counter()
+                search(texts, depth)
+                seconds[name].append(time.perf_counter() - start)
+        return {name: QUERIES / np.median(times[1:]) for name, times in seconds.items()}
 
-    each = forms if isinstance(forms, tuple) else [forms]
-    return lambda: [max(rate(f, queries(kind), depth) for f in each) for kind, depth in JOBS]
+    return lambda: [rates(*job) for job in JOBS]
 
 
 def rows():
@@ -233,16 +250,14 @@ def rows():
     peer = time_call(indexing, "write_tantivy", repeat=1, warm=False)
     yield race("text to index, 200,000 documents", ours, "tantivy", peer, 1)
 
-    contenders = {"bm25s": "bm25s_search", "tantivy": "tantivy_search"}
-    contenders |= {"scikit-learn": "scikit_search", "ours": "our_search"}
-    rates = {k: time_call(searching, f, repeat=1, warm=False).value for k, f in contenders.items()}
-    for job, ((kind, depth), rate) in enumerate(zip(JOBS, rates.pop("ours"), strict=True)):
-        best = max(rates, key=lambda name: rates[name][job])
-        ratio = rate / rates[best][job]
+    measured = time_call(searching, repeat=1, warm=False).value
+    for (kind, depth), rates in zip(JOBS, measured, strict=True):
+        rate, best = rates.pop("ours"), max(rates, key=rates.get)
+        ratio = rate / rates[best]
         yield Row(
             f"bm25 on 200,000 documents, {kind} queries, top {depth:,}",
             f"{rate:,.0f} a second",
-            f"{best}, the best of three: {rates[best][job]:,.0f} a second ({ratio:.1f}x)",
+            f"{best}, the best peer: {rates[best]:,.0f} a second ({ratio:.1f}x)",
             "2x",
             ratio >= 2,
         )

@@ -11,6 +11,7 @@ import pytest
 import rankgauge as rg
 from rankgauge.retrieval.search import building, word_table
 from rankgauge.retrieval.search.analysis import Analyser
+from rankgauge.retrieval.search.lookup import Lookup
 
 TEXTS = {"007": 'Café "foxes"', "7": "fox, fox & whale"}
 COUNTS = {"007": {"café": 1, "fox": 1}, "7": {"fox": 2, "whale": 1}}
@@ -142,3 +143,10 @@ def test_the_compiled_word_table_counts_as_python_does(monkeypatch):
     monkeypatch.setattr(word_table, "FEWEST_SLOT_BITS", 4)
     monkeypatch.setattr(word_table, "WORDS_PER_CALL", 200)
     assert counts_of(texts) == expected
+
+
+def test_lookup_finds_what_a_dict_would():
+    vocabulary = sorted(f"w{number}" for number in range(0, 40_000, 2))
+    asked = [f"w{number}" for number in range(40_000)]
+    position = {term: at for at, term in enumerate(vocabulary)}
+    assert Lookup(vocabulary).many(asked).tolist() == [position.get(term, -1) for term in asked]

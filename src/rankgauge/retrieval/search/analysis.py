@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, compress
 from typing import Self
 
 import numpy as np
@@ -90,22 +90,16 @@ class Analyser:
 
     def analyse(self, words: Sequence[bytes]) -> tuple[Ints, list[str]]:
         """The terms of these words end to end, and before them the offset of each word's."""
-        stopped = self.stop_words
-        tokens: list[str] = []
-        lengths = []
-        for word in map(bytes.decode, words):
-            if not word.isascii():
-                kept = [token for token in _tokens(word) if token not in stopped]
-                tokens += kept
-                lengths.append(len(kept))
-            elif word in stopped:
-                lengths.append(0)
-            else:
-                tokens.append(word)
-                lengths.append(1)
+        joined = b" ".join(words).decode()
+        tokens, sizes = joined.split(" ") if words else [], np.ones(len(words), np.int64)
+        if not joined.isascii():
+            parts = [[word] if word.isascii() else _tokens(word) for word in tokens]
+            tokens, sizes = list(chain.from_iterable(parts)), np.fromiter(map(len, parts), np.int64)
+        kept = ~np.fromiter(map(self.stop_words.__contains__, tokens), np.bool_, len(tokens))
+        tokens = list(compress(tokens, kept.tolist()))
         if self.stem:
             tokens = Stemmer.Stemmer(self.language, 0).stemWords(tokens)
-        return offsets_of(np.array(lengths, np.int64)), tokens
+        return offsets_of(kept)[offsets_of(sizes)], tokens
 
     def terms(self, text: str) -> list[str]:
         return self.analyse(self.words(text))[1]

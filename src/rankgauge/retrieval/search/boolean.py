@@ -133,7 +133,7 @@ class Matcher:
         postings, result = self.index.postings, None
         for term in self.index.analyser.terms(word):
             found = np.zeros(postings.size, np.bool_)
-            if (column := self.index.column_of.get(term)) is not None:
+            if (column := self.index.lookup.one(term)) >= 0:
                 found[postings.documents[postings.span(column)]] = True
             result = found if result is None else result & found
         if result is None and word:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from rankgauge.core.arrays import Ints, gather_rows, offsets_of
+from rankgauge.core.arrays import Ints, offsets_of
 from rankgauge.core.result import PRIVATE, Result
-from rankgauge.retrieval.search.analysis import Analyser, Numbering
+from rankgauge.retrieval.search.analysis import Analyser
+from rankgauge.retrieval.search.lookup import Lookup
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -125,15 +126,14 @@ class Index(Result):
         return self.postings.matrix
 
     @cached_property
-    def column_of(self) -> dict[str, int]:
-        return dict(zip(self.vocabulary, range(len(self.vocabulary)), strict=True))
+    def lookup(self) -> Lookup:
+        return Lookup(self.vocabulary)
 
     def bags(self, texts: Sequence[str]) -> Bags:
         """How often each text has each term. Terms that the index lacks are left out."""
-        numbering = Numbering()
-        offsets, words = numbering.number(map(self.analyser.encode, texts))
-        starts, terms = self.analyser.analyse(list(numbering))
-        known = np.fromiter(map(self.column_of.get, terms, repeat(-1)), np.int64, len(terms))
-        gathered, entries = gather_rows(starts, words)
-        rows, columns = np.repeat(np.arange(len(texts)), np.diff(gathered[offsets])), known[entries]
+        words = list(map(self.analyser.words, texts))
+        starts, terms = self.analyser.analyse(list(chain.from_iterable(words)))
+        columns = self.lookup.many(terms)
+        offsets = starts[offsets_of(np.fromiter(map(len, words), np.int64, len(words)))]
+        rows = np.repeat(np.arange(len(texts)), np.diff(offsets))
         return Bags.summing(len(texts), rows[columns >= 0], columns[columns >= 0])

@@ -1,20 +1,21 @@
 """The exact top k, without scoring most documents.
 
 Documents are visited a window at a time. Rare terms are added up from their postings. Common terms
-have a byte for each document that bounds their impact, and those add up with vector instructions.
-Only a document whose bound beats the k-th best score so far gets its exact score. That threshold
-comes from a histogram of the scores, which also does most of the final sort.
+have a byte for each posting that bounds its impact, and the most common have one for each document,
+so that vector instructions can add them. Only a document whose bound beats the k-th best score so
+far gets its exact score. That threshold comes from a histogram, which also does most of the sorting.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.jit import kernel
+from rankgauge.retrieval.search.workspace import Collection, Pool, Terms, Window
 
 FIRST_WINDOW, WINDOW = 256, 8192
-MOST_BUCKETS = 4096
+MOST_BUCKETS, CROWDED = 4096, 32
 #: A count's byte holds this when the count itself must be looked up.
 FULL = 255
 
@@ -23,78 +24,51 @@ bare_kernel = kernel(_nrt=False)
 inner_kernel = kernel(_nrt=False, no_cpython_wrapper=True)
 
 
-class Collection(NamedTuple):
-    documents: Ints
-    counts: Ints
-    saturation: float
-    divisors: Floats
-    #: For each common term: each document's count and bound, and the largest impact.
-    row_counts: Ints
-    row_bounds: Ints
-    peaks: Floats
-
-
-class Terms(NamedTuple):
-    """The terms of all queries end to end, each query's rare ones before its common ones."""
-
-    weights: Floats
-    #: Where its postings start and end, and the next one to read.
-    starts: Ints
-    ends: Ints
-    cursors: Ints
-    #: What one step of a common term's bounds adds to a score, at most.
-    units: Any
-    #: The row of a common term, or -1.
-    rows: Ints
-
-
-class Window(NamedTuple):
-    """Between windows, `scores` and `flags` are all zero."""
-
-    scores: Floats
-    bounds: Any
-    flags: Ints
-    eight_flags: Ints
-    candidates: Ints
-
-    @classmethod
-    def empty(cls) -> "Window":
-        flags, listed = np.zeros(WINDOW, np.uint8), np.empty(WINDOW + 8, np.uint16)
-        return cls(np.zeros(WINDOW), np.zeros(WINDOW, np.float32), flags, flags.view("i8"), listed)
-
-
-class Pool(NamedTuple):
-    """The documents that beat the threshold when they were met, and their histogram."""
-
-    documents: Ints
-    scores: Floats
-    buckets: Ints
-    order: Ints
-    sizes: Ints
-    lows: Floats
-
-    @classmethod
-    def empty(cls, size: int) -> "Pool":
-        documents, buckets, order = np.empty((3, size), np.uint32)
-        sizes = np.empty(MOST_BUCKETS, np.uint32)
-        return cls(documents, np.empty(size), buckets, order, sizes, np.empty(MOST_BUCKETS))
-
-
 @bare_kernel
-def spread(
-    documents: Ints, counts: Ints, saturation: float, divisors: Floats, row: Ints, bounds: Ints
-) -> float:
-    """Fill one term's rows, with bounds in 255ths of its largest impact, and return that."""
+def fill_row(data: Collection, row: int, start: int, end: int) -> None:
+    """Work out all that is kept of the common term that has these postings."""
     peak = 0.0
-    for at in range(len(documents)):
-        impact = counts[at] / (saturation * counts[at] + divisors[documents[at]])
+    for at in range(start, end):
+        count, document = data.counts[at], data.documents[at]
+        impact = count / (data.saturation * count + data.divisors[document])
         peak = impact if impact > peak else peak
-    for at in range(len(documents)):
-        impact = counts[at] / (saturation * counts[at] + divisors[documents[at]])
-        bound = int(impact * (255 / peak)) + 1
-        row[documents[at]] = counts[at] if counts[at] < FULL else FULL
-        bounds[documents[at]] = bound if bound < 255 else 255
-    return peak
+    for at in range(start, end):
+        count, document = data.counts[at], data.documents[at]
+        impact = count / (data.saturation * count + data.divisors[document])
+        data.row_counts[row, document] = count if count < FULL else FULL
+        bound = int(np.ceil(impact / peak * 255))
+        if row < len(data.row_bounds):
+            data.row_bounds[row, document] = bound
+        else:
+            data.posting_bounds[at] = bound
+    data.peaks[row] = peak
+
+
+@inner_kernel
+def _seek(documents: Ints, low: int, high: int, document: int) -> int:
+    """The first of these postings that is not before the document."""
+    while low < high:
+        middle = (low + high) >> 1
+        if documents[middle] < document:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inner_kernel
+def _weigh_rare(data: Collection, terms: Terms, first: int, last: int, gains: Floats) -> None:
+    """What each posting of these terms adds to a score. In one go, the cache misses overlap."""
+    written = 0
+    for term in range(first, last):
+        start, weight = terms.starts[term], terms.weights[term]
+        for step in range(terms.ends[term] - start):
+            count = data.counts[np.uint64(start + step)]
+            divisor = data.divisors[np.uint32(data.documents[np.uint64(start + step)])]
+            gains[np.uint64(written + step)] = weight * (
+                count / (data.saturation * count + divisor)
+            )
+        written += terms.ends[term] - start
 
 
 @inner_kernel
@@ -102,17 +76,17 @@ def _add_rare(
     data: Collection, terms: Terms, first: int, last: int, window: Window, start: int, stop: int
 ) -> tuple[int, int]:
     """Returns how many candidates these terms have in the window, and their next document."""
-    listed, following = 0, len(data.divisors)
+    listed, written, following = 0, 0, len(data.divisors)
     for term in range(first, last):
-        at, end, weight = terms.cursors[term], terms.ends[term], terms.weights[term]
+        at, end = terms.cursors[term], terms.ends[term]
+        written += end - terms.starts[term]
         while at < end:
-            document, count = np.uint32(data.documents[np.uint64(at)]), data.counts[np.uint64(at)]
+            document = np.uint32(data.documents[np.uint64(at)])
             if document >= stop:
                 following = int(document) if document < following else following
                 break
             local = (document - start) & (WINDOW - 1)
-            impact = count / (data.saturation * count + data.divisors[document])
-            window.scores[local] += weight * impact
+            window.scores[local] += window.gains[np.uint64(written - end + at)]
             window.candidates[np.uint64(listed)] = local
             listed += 1 - window.flags[local]
             window.flags[local] = 1
@@ -122,10 +96,12 @@ def _add_rare(
 
 
 @kernel(_nrt=False, no_cpython_wrapper=True, fastmath={"contract"})
-def _bound_common(
+def _bound_by_rows(
     row_bounds: Ints, terms: Terms, first: int, last: int, bounds: Any, start: int, stop: int
 ) -> None:
     """Each document's bound for these terms together: above 0 exactly if it holds one."""
+    for local in range(stop - start if first == last else 0):
+        bounds[local] = 0
     # Four rows at a time keep more reads in flight. The last row fills up the last four.
     for a in range(first, last, 4):
         b = a + (a + 1 < last)
@@ -141,6 +117,22 @@ def _bound_common(
             two = np.float32(row_a[at]) * unit_a + np.float32(row_b[at]) * unit_b
             four = two + np.float32(row_c[at]) * unit_c + np.float32(row_d[at]) * unit_d
             bounds[local] = bounds[local] * carried + four
+
+
+@inner_kernel
+def _bound_by_postings(
+    data: Collection, terms: Terms, first: int, last: int, bounds: Any, start: int, stop: int
+) -> None:
+    """Add these terms to the bounds."""
+    for term in range(first, last):
+        at, end, unit = terms.cursors[term], terms.ends[term], terms.units[term]
+        if at < end and data.documents[at] < start:
+            at = _seek(data.documents, at, end, start)
+        while at < end and data.documents[np.uint64(at)] < stop:
+            local = (data.documents[np.uint64(at)] - start) & (WINDOW - 1)
+            bounds[local] += np.float32(data.posting_bounds[np.uint64(at)]) * unit
+            at += 1
+        terms.cursors[term] = at
 
 
 @inner_kernel
@@ -175,45 +167,52 @@ def _add_common(
             document = np.uint32(start + local)
             count = np.int64(row[document])
             if count == FULL:
-                low, high = terms.starts[term], terms.ends[term]
-                while high - low > 1:
-                    middle = (low + high) >> 1
-                    low, high = (
-                        (low, middle) if data.documents[middle] > document else (middle, high)
-                    )
-                count = data.counts[low]
+                at = _seek(data.documents, terms.starts[term], terms.ends[term], start + local)
+                count = data.counts[at]
             divisor = data.saturation * count + data.divisors[document] + (count == 0)
             window.scores[local] += weight * (count / divisor)
 
 
 @inner_kernel
-def _sort_pool(pool: Pool, pooled: int, floor: int, buckets: int) -> None:
-    """Order the pool from the bucket `floor` up: by bucket, then within each by Shell's sort."""
-    order, sizes, scores, documents = pool.order, pool.sizes, pool.scores, pool.documents
-    total = 0
-    for bucket in range(buckets - 1, floor - 1, -1):
-        total, sizes[bucket] = total + sizes[bucket], total
+def _insert(documents: Ints, scores: Floats, begin: int, end: int, gap: int) -> None:
+    """One pass of Shell's sort: by falling score, then by rising document."""
+    for at in range(begin + gap, end):
+        document, score, to = documents[np.uint64(at)], scores[np.uint64(at)], at
+        while to - gap >= begin:
+            other = np.uint64(to - gap)
+            if (scores[other] > score) | (scores[other] == score) & (documents[other] < document):
+                break
+            documents[np.uint64(to)], scores[np.uint64(to)] = documents[other], scores[other]
+            to -= gap
+        documents[np.uint64(to)], scores[np.uint64(to)] = document, score
+
+
+@inner_kernel
+def _sort_pool(pool: Pool, pooled: int, floor: int, top: int) -> None:
+    """Sort the buckets from `floor` to `top`: by counting, then within them."""
+    sizes, total, largest = pool.sizes, 0, 0
+    for bucket in range(top, floor - 1, -1):
+        size = np.int64(sizes[np.uint64(bucket)])
+        sizes[np.uint64(bucket)] = total
+        total += size
+        largest = size if size > largest else largest
     for entry in range(pooled):
         if pool.buckets[entry] >= floor:
-            order[sizes[pool.buckets[entry]]] = entry
-            sizes[pool.buckets[entry]] += 1
-    end = 0
-    while end < total:
-        begin, end = end, np.int64(sizes[pool.buckets[order[end]]])
-        gap = end - begin
+            to = sizes[pool.buckets[entry]]
+            pool.best_documents[to], pool.best_scores[to] = (
+                pool.documents[entry],
+                pool.scores[entry],
+            )
+            sizes[pool.buckets[entry]] = to + 1
+    begin = np.int64(0)
+    for bucket in range(top, floor - 1 if largest > CROWDED else top, -1):
+        end = np.int64(sizes[bucket])
+        gap = (end - begin) * (end - begin > CROWDED) * 3 // 10 | 1
         while gap > 1:
-            gap = gap * 3 // 10 | 1 if gap > 12 else 1
-            for at in range(begin + gap, end):
-                entry, to = order[at], at
-                while to - gap >= begin:
-                    other = order[np.uint64(to - gap)]
-                    if scores[other] > scores[entry] or (
-                        scores[other] == scores[entry] and documents[other] < documents[entry]
-                    ):
-                        break
-                    order[np.uint64(to)] = other
-                    to -= gap
-                order[np.uint64(to)] = entry
+            _insert(pool.best_documents, pool.best_scores, begin, end, gap)
+            gap = gap * 3 // 10 | 1
+        begin = end
+    _insert(pool.best_documents, pool.best_scores, np.int64(0), total, np.int64(1))
 
 
 @inner_kernel
@@ -227,17 +226,18 @@ def _search_one(
     pool: Pool,
     bold: bool,
 ) -> int:
-    """Returns how many documents were found. `pool.order` starts with them.
+    """Returns how many documents were found. The pool's best start with them.
 
     A bold search expects good documents to be spread evenly, and raises its threshold early. If
     that leaves too few, it returns -1.
     """
-    split, ceiling, lowest, highest = last, 0.0, 0.0, 0.0
+    split, dense, ceiling, lowest, highest = last, last, 0.0, 0.0, 0.0
     for term in range(last - 1, first - 1, -1):
         weight, terms.cursors[term] = terms.weights[term], terms.starts[term]
         lowest, highest = (lowest, highest + weight) if weight > 0 else (lowest + weight, highest)
         if terms.rows[term] >= 0 and split == term + 1:
             split = term
+            dense -= dense == term + 1 and terms.rows[term] < len(data.row_bounds)
             most = weight * data.peaks[terms.rows[term]] if weight > 1e-20 else 1e-20
             ceiling += most
             # The margin is more than single precision can lose.
@@ -245,10 +245,10 @@ def _search_one(
     # Without saturation a score is a cosine or a share. A wrong range would only cost time.
     extent = highest - lowest if data.saturation and highest > lowest else 1.0
     buckets = 256 + 16 * depth if 256 + 16 * depth < MOST_BUCKETS else MOST_BUCKETS
-    for bucket in range(buckets):
-        pool.sizes[bucket], pool.lows[bucket] = 0, np.inf
     size, scale, threshold = len(data.divisors), buckets / extent, -np.inf
-    pooled = above = floor = start = 0
+    pooled = above = top = start = np.int64(0)
+    floor = bottom = buckets
+    _weigh_rare(data, terms, first, split, window.gains)
     while start < size:
         stop = start + (start + FIRST_WINDOW if start + FIRST_WINDOW < WINDOW else WINDOW)
         stop = stop if stop < size else size
@@ -257,8 +257,9 @@ def _search_one(
         common_suffice = split < last and ceiling > needed
         bounded = common_suffice or (split < last and touched > 64)
         if bounded:
-            _bound_common(data.row_bounds, terms, split, last, window.bounds, start, stop)
-        listed = 0
+            _bound_by_rows(data.row_bounds, terms, dense, last, window.bounds, start, stop)
+            _bound_by_postings(data, terms, split, dense, window.bounds, start, stop)
+        listed = np.int64(0)
         for candidate in range(touched):
             local = window.candidates[candidate]
             kept = window.scores[local] + (window.bounds[local] if bounded else ceiling) > needed
@@ -279,9 +280,12 @@ def _search_one(
                 pool.buckets[pooled] = bucket
                 pool.sizes[bucket] += 1
                 pool.lows[bucket] = score if score < pool.lows[bucket] else pool.lows[bucket]
+                top = bucket if bucket > top else top
+                bottom = bucket if bucket < bottom else bottom
                 pooled += 1
                 above += 1
         # A later document loses a tie, so between windows the threshold may equal a pooled score.
+        floor = bottom if threshold == -np.inf else floor
         expected = depth * stop / size
         wanted = int(1.2 * expected + 3 * np.sqrt(expected) + 4)
         wanted = wanted if bold and split < last and wanted < depth else depth
@@ -291,9 +295,11 @@ def _search_one(
                 floor += 1
             threshold = pool.lows[floor]
         start = stop if common_suffice else following
+    _sort_pool(pool, pooled, floor, top)
+    for bucket in range(bottom, top + 1):
+        pool.sizes[np.uint64(bucket)], pool.lows[np.uint64(bucket)] = 0, np.inf
     if above < depth and threshold > -np.inf:
         return -1
-    _sort_pool(pool, pooled, floor, buckets)
     return depth if above > depth else above
 
 
@@ -317,6 +323,6 @@ def search(
             if depths[query] >= 0:
                 break
         for place in range(depths[query]):
-            documents[written] = pool.documents[pool.order[place]]
-            scores[written] = pool.scores[pool.order[place]]
+            documents[written] = pool.best_documents[place]
+            scores[written] = pool.best_scores[place]
             written += 1

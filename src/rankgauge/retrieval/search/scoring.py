@@ -13,6 +13,7 @@ from rankgauge.core.limits import require_memory
 from rankgauge.core.progress import stage
 from rankgauge.retrieval.search import pruning
 from rankgauge.retrieval.search.index import Bags, Postings
+from rankgauge.retrieval.search.workspace import Collection, Pool, Terms, Window
 
 #: What NumPy takes, in nanoseconds, and what one of the steps that `Kernel.sized` counts does.
 QUERY_COST, TERM_COST, POSTING_COST, DOCUMENT_COST = 20_000, 6_000, 12, 0.25
@@ -20,11 +21,12 @@ STEP_COST = 2000
 #: Below this many documents, only a search that costs as much as compiling is compiled.
 SMALL_COLLECTION, COMPILING_COST = 20_000, 3_000_000_000
 #: The least and the most that one call of the kernel gets. It is at least five times as quick.
-TASK_COSTS = 20_000_000, 1_000_000_000
+TASK_COSTS = 10_000_000, 1_000_000_000
 
-#: A term in at least this share of the documents gets rows with a byte for every document.
-COMMON_SHARE = 1 / 32
+#: The shares of the documents from which a term is common, and has its bounds by document.
+COMMON_SHARE, DENSE_SHARE = 1 / 64, 1 / 8
 ROW_BYTES = 2**29
+ROWS_PER_TASK = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,7 @@ class Scorer:
         costs = QUERY_COST + TERM_COST * np.diff(queries.offsets) + POSTING_COST * read
         costs += int(DOCUMENT_COST * self.postings.size)
         if worth_compiling(costs.sum(), self.postings.size):
-            return self.pruned(queries, room, costs)
+            return self.pruned(queries, read, room, costs)
         return self.exhaustive(queries, room)
 
     def exhaustive(self, queries: Bags, room: Ints) -> Hits:
@@ -96,32 +98,25 @@ class Scorer:
             rows.append((found[best], scores[best]))
         return Hits.of(rows)
 
-    def pruned(self, queries: Bags, room: Ints, costs: Ints) -> Hits:
+    def pruned(self, queries: Bags, read: Ints, room: Ints, costs: Ints) -> Hits:
         postings = self.postings
         with self._lock:
             common = self._rows = self._rows or _CommonRows(self)
             rows = common.fill(queries.terms)
         starts, ends = postings.offsets[queries.terms], postings.offsets[queries.terms + 1]
         cursors, units = np.empty_like(starts), np.empty(len(starts), np.float32)
-        terms = pruning.Terms(queries.weights, starts, ends, cursors, units, rows)
-        data = pruning.Collection(
-            postings.documents,
-            postings.counts,
-            self.saturation,
-            self.divisors,
-            common.counts,
-            common.bounds,
-            common.peaks,
-        )
+        terms = Terms(queries.weights, starts, ends, cursors, units, rows)
         slots, found = offsets_of(room), room.copy()
         documents, scores = np.empty(slots[-1], np.int32), np.empty(slots[-1])
 
         def run(task: tuple[int, int]) -> tuple[int, int]:
             first, last = task
-            scratch = pruning.Window.empty(), pruning.Pool.empty(postings.size)
+            most = int(read[first:last].max())
+            window = Window.empty(pruning.WINDOW, most)
+            pool = Pool.empty(min(most, postings.size), pruning.MOST_BUCKETS)
             out = documents[slots[first] :], scores[slots[first] :]
             pruning.search.compiled(
-                data, terms, queries.offsets[first:], found[first:last], *scratch, *out
+                common.data, terms, queries.offsets[first:], found[first:last], window, pool, *out
             )
             return task
 
@@ -139,35 +134,38 @@ class Scorer:
 
 
 class _CommonRows:
-    """For each common term, once it is asked for: every document's count and impact bound."""
+    """What the kernel keeps of each common term, worked out when a query first has it."""
 
     def __init__(self, scorer: Scorer) -> None:
-        self._postings, self._shape = scorer.postings, (scorer.saturation, scorer.divisors)
-        frequencies, size = scorer.postings.frequencies, scorer.postings.size
+        postings = scorer.postings
+        frequencies, size = postings.frequencies, postings.size
         terms = np.flatnonzero(frequencies >= COMMON_SHARE * size)
-        terms = terms[
-            np.argsort(frequencies[terms], kind="stable")[::-1][: ROW_BYTES // (2 * size)]
-        ]
+        terms = terms[np.argsort(frequencies[terms], kind="stable")[::-1][: ROW_BYTES // size]]
         self._row_of = np.full(len(frequencies), -1)
         self._row_of[terms] = np.arange(len(terms))
-        self._terms = terms
-        self.counts, self.bounds = np.zeros((2, len(terms), size), np.uint8)
-        #: Each term's largest impact, or 0 until its rows are filled.
-        self.peaks = np.zeros(len(terms))
+        self._starts, self._ends = postings.offsets[terms], postings.offsets[terms + 1]
+        dense = np.count_nonzero(frequencies[terms] >= DENSE_SHARE * size)
+        self.data = Collection(
+            postings.documents,
+            postings.counts,
+            scorer.saturation,
+            scorer.divisors,
+            peaks=np.zeros(len(terms)),
+            row_counts=np.zeros((len(terms), size), np.uint8),
+            row_bounds=np.zeros((dense, size), np.uint8),
+            posting_bounds=np.zeros(len(postings.documents), np.uint8),
+        )
 
     def fill(self, terms: Ints) -> Ints:
         """The row of each of these terms, or -1 if it is not common."""
+
+        def fill_rows(first: int) -> None:
+            for row in empty[first : first + ROWS_PER_TASK]:
+                pruning.fill_row.compiled(self.data, row, self._starts[row], self._ends[row])
+
         rows = self._row_of[terms]
-        wanted = np.unique(rows[rows >= 0])
-        spread, postings = pruning.spread.compiled, self._postings
-
-        def fill_rows(part: Ints) -> None:
-            for row in part:
-                span = postings.span(self._terms[row])
-                listed = postings.documents[span], postings.counts[span]
-                self.peaks[row] = spread(*listed, *self._shape, self.counts[row], self.bounds[row])
-
-        empty = wanted[self.peaks[wanted] == 0]
-        parts = (empty[first : first + 16] for first in range(0, len(empty), 16))
-        list(executor.current().map(fill_rows, parts))
+        wanted = rows[rows >= 0]
+        if len(empty := wanted[self.data.peaks[wanted] == 0]):
+            empty = np.unique(empty)
+            list(executor.current().map(fill_rows, range(0, len(empty), ROWS_PER_TASK)))
         return rows
