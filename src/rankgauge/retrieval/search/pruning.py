@@ -1,9 +1,10 @@
 """The exact top k, without scoring most documents.
 
 Documents are visited a window at a time. Rare terms are added up from their postings. Common terms
-have a byte for each posting that bounds its impact, and the most common have one for each document,
-so that vector instructions can add them. Only a document whose bound beats the k-th best score so
-far gets its exact score. That threshold comes from a histogram, which also does most of the sorting.
+have a byte for each posting that bounds its impact, and the most common have one for each
+document, so that vector instructions can add them. Only a document whose bound beats the k-th best
+score so far gets its exact score. That threshold comes from a histogram, which also does most of
+the sorting.
 """
 
 from typing import Any
