@@ -1,7 +1,8 @@
 """The main job: all four answers about one data set."""
 
+import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
@@ -69,12 +70,13 @@ def report(
         "time_limit": time_limit,
         **reading,
     }
+    command = _command(data, options, seed)
     if query is not None:
         from rankgauge.api.runs import query_rankings
 
         data = query_rankings(data, query)
     limit = MVR_SECONDS if time_limit is None else time_limit
-    rank = partial(aggregate, top=top, time_limit=limit, rng=seed)
+    rank: Callable[..., Any] = partial(aggregate, top=top, time_limit=limit, rng=seed)
     groups: Grouped | None = None
     if by is not None:
         parts = opened_groups(data, by, scheduler, **reading)
@@ -82,10 +84,9 @@ def report(
             by, parts, partial(measure, rng=seed), partial(rank, method=name), seed
         )
         data, reading = _pooled(list(parts.values())), {}
-    with opened(data, scheduler, **reading) as source:
-        with stage("Finding the consensus"):
-            consensus = rank(source, name)
-            model = consensus if "model" in consensus.details else rank(_settled(source))
+    with stage("Making the report"), opened(data, scheduler, **reading) as source:
+        consensus = rank(source, name)
+        model = consensus if "model" in consensus.details else rank(_settled(source))
         result = build_report(
             source,
             consensus,
@@ -94,7 +95,7 @@ def report(
             target_tau=target_tau,
             time_limit=limit,
             seed=seed,
-            command=_command(inputs, options, seed),
+            command=command,
             inputs=inputs,
         )
     if output is not None:
@@ -112,12 +113,13 @@ def _settled(source: Source) -> Source:
     return source.with_reading(source.unranked)
 
 
-def _command(inputs: tuple[str, ...], options: Mapping[str, Any], seed: int) -> str:
+def _command(data: Any, options: Mapping[str, Any], seed: int) -> str:
     given = {key: value for key, value in options.items() if value is not None}
-    if not inputs:
+    files = data if isinstance(data, list | tuple) else [data]
+    if not all(isinstance(file, str | os.PathLike) for file in files):
         arguments = "".join(f"{key}={value!r}, " for key, value in given.items())
         return f"rankgauge.report(data, {arguments}rng={seed})"
-    words = ["rankgauge", "report", *inputs]
+    words = ["rankgauge", "report", *map(os.fspath, files)]
     for key, value in {**given, "seed": seed}.items():
         listed = isinstance(value, list | tuple)
         words += [f"--{key.replace('_', '-')}", ",".join(map(str, value)) if listed else str(value)]

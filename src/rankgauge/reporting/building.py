@@ -48,14 +48,13 @@ def build_report(
     methods, left_out = opinions(data, consensus, time_limit, seed)
     with stage("Looking ahead"):
         ahead = outlook(data, fitted, target_tau=target_tau, rng=seed)
-    leaders = [data.items[item] for item in (ranking.ranks == 1).nonzero()[0]]
     found = findings.worst_first(
         findings.of_coverage(data, consensus),
         findings.of_reading(change),
         findings.of_model(diagnostics, model is consensus),
         findings.of_exposure(data, consensus.method, methods),
         findings.of_input(data, read),
-        findings.of_majorities(majorities, majorities.winner in leaders),
+        findings.of_majorities(data, consensus, majorities),
         [] if quality else [findings.too_many_pairs(read.items)],
     )
     judged = verdict(consensus, model, ahead, found, target_tau)

@@ -42,6 +42,11 @@ def chart(
     }
 
 
+def hover_name(item: object) -> str:
+    """A name for a tooltip. A map repeats it in every cell, so its length is bounded."""
+    return clip(harmless(item), 100)
+
+
 def labelled(field: str, title: str, **axis: Any) -> Spec:
     """An axis of items by position. Names are never keys, so any name is safe, and may repeat."""
     look = {"labelExpr": "labels[datum.value]", "labelLimit": LABEL_LIMIT, "ticks": False}
@@ -57,7 +62,7 @@ def tooltip(*fields: str) -> list[Spec]:
     return [{"field": field, "type": "nominal"} for field in fields]
 
 
-def layer(mark: Spec, where: str | None = None, **encoding: Any) -> Spec:
+def layer(mark: Spec, where: str | None = None, /, **encoding: Any) -> Spec:
     return {"mark": mark, "encoding": encoding} | (
         {"transform": [{"filter": where}]} if where else {}
     )

@@ -6,11 +6,20 @@ from typing import TYPE_CHECKING
 from rankgauge.certainty.outlook import Outlook
 from rankgauge.core.errors import unknown_name
 from rankgauge.reporting import coverage_charts
-from rankgauge.reporting.chart_parts import LEGEND, Spec, chart, labelled, layer, number, tooltip
+from rankgauge.reporting.chart_parts import (
+    LEGEND,
+    Spec,
+    chart,
+    hover_name,
+    labelled,
+    layer,
+    number,
+    tooltip,
+)
 from rankgauge.reporting.contrasts import Margins
 from rankgauge.reporting.standings import standings
 from rankgauge.reporting.style import BLUE, INK, MUTED, ORANGE, THEME
-from rankgauge.reporting.text import amount, harmless, percent
+from rankgauge.reporting.text import amount, percent
 
 if TYPE_CHECKING:
     from rankgauge.reporting.report import Report
@@ -75,7 +84,7 @@ def _consensus(report: "Report") -> Spec:
 
 
 def _head_to_head(margins: Margins) -> Spec:
-    labels, rows = [harmless(item) for item in margins.items], []
+    labels, rows = [hover_name(item) for item in margins.items], []
     for y, x in permutations(range(len(labels)), 2):
         won, lost = margins.wins[y][x], margins.wins[x][y]
         share = won / (won + lost) if won + lost else None
@@ -119,7 +128,7 @@ def _head_to_head(margins: Margins) -> Spec:
 def _methods(report: "Report") -> Spec | None:
     if not report.methods:
         return None
-    items = [harmless(item) for item in report.head_to_head.items]
+    items = [hover_name(item) for item in report.head_to_head.items]
     ours = report.consensus.ranking.table(slice(len(items)))["rank"]
     views = {"this consensus": ours} | {key: view.ranks for key, view in report.methods.items()}
     rows = [

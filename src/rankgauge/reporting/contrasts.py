@@ -24,7 +24,7 @@ MVR_SECONDS = 1.0
 #: The most items, and the most ranked entries, at which a method is quick enough for a second
 #: opinion. These are sizes and not times, so that every machine gives the same report.
 _QUICK: dict[str, tuple[float, float]] = {
-    "plackett-luce": (np.inf, 2e6),
+    "plackett-luce": (20_000, 2e6),
     "bradley-terry": (2_000, np.inf),
     "mvr": (150, np.inf),
     "copeland": (2_000, np.inf),

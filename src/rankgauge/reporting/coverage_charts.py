@@ -3,14 +3,23 @@
 import math
 from itertools import accumulate, combinations, product
 
-from rankgauge.reporting.chart_parts import LEGEND, Spec, chart, labelled, layer, number, tooltip
+from rankgauge.reporting.chart_parts import (
+    LEGEND,
+    Spec,
+    chart,
+    hover_name,
+    labelled,
+    layer,
+    number,
+    tooltip,
+)
 from rankgauge.reporting.coverage import MAP_ROWS, NETWORK_ITEMS, Coverage
 from rankgauge.reporting.style import BLUE, INK, ORANGE
-from rankgauge.reporting.text import amount, harmless
+from rankgauge.reporting.text import amount
 
 
 def pair_map(covered: Coverage) -> Spec:
-    labels = [harmless(item) for item in covered.items]
+    labels = [hover_name(item) for item in covered.items]
     described, axis = labels, "Item"
     if covered.binned:
         ends = list(accumulate(covered.sizes))
@@ -33,7 +42,7 @@ def pair_map(covered: Coverage) -> Spec:
     ]
     counts = [mean for row in covered.comparisons for mean in row if mean]
     wide = max(counts) > 30 * min(counts)
-    scale = {"range": ["#dcebf6", BLUE, "#08304f"], "interpolate": "lab"}
+    scale: Spec = {"range": ["#dcebf6", BLUE, "#08304f"], "interpolate": "lab"}
     colour = number("n", "Comparisons per pair", legend=LEGEND | {"format": ",.3~r"})
     colour["scale"] = scale | ({"type": "log"} if wide else {"zero": True})
     ticks = {"values": list(range(0, len(labels), 5))} if covered.binned else {}
@@ -60,7 +69,7 @@ def exposure(covered: Coverage) -> Spec:
             "at": point.position - 1,
             "position": point.position,
             "n": point.rankings,
-            "Item": harmless(point.item),
+            "Item": hover_name(point.item),
             "Rankings": amount(point.rankings),
         }
         for point in covered.exposure
@@ -95,7 +104,7 @@ def network(covered: Coverage) -> Spec | None:
         return None
     angles = [2 * math.pi * (index + 0.5) / size for index in range(size)]
     spots = [(round(math.sin(angle), 4), round(math.cos(angle), 4)) for angle in angles]
-    labels = [harmless(item) for item in covered.items]
+    labels = [hover_name(item) for item in covered.items]
     rows: list[Spec] = [
         {
             "x": spots[a][0],

@@ -118,7 +118,8 @@ class Measure(Result):
             return "-"
         if self.key in ("pair_coverage", "evenness"):
             return percent(value)
-        return f"{value:z,.3f}" if value < 1000 else f"{value:,.0f}"
+        largest = max(value, self.even_design or 0)
+        return f"{value:z,.3f}" if largest < 1000 else f"{value:,.0f}"
 
     @property
     def shown(self) -> str:
@@ -136,7 +137,10 @@ def explain(quality: Quality, even: Spread | None = None) -> tuple[Measure, ...]
         value = getattr(quality, key)
         if key == "edge_weight_entropy" and value < 1e-9 and quality.pair_coverage == 1:
             meaning = "0 since every ranking is complete"
-        measures.append(Measure(key, label, value, meaning, None, even and getattr(even, key)))
+        # With unequal weights, the even design is only an estimate.
+        measures.append(
+            Measure(key, label, value, meaning, None, even and max(value, getattr(even, key)))
+        )
     for key, (label, meaning) in _AGREEMENT.items():
         value, error = getattr(quality, key), getattr(quality, f"{key}_error")
         meaning = "no two rankings order the same pair" if value is None else meaning

@@ -25,6 +25,7 @@ UNEVEN = 0.25
 #: An item in no more rankings than this is seldom seen, if the typical item is in far more.
 SELDOM = 2
 MANY_SET_ASIDE = 0.1
+FEW_RANKINGS = 10
 #: Here a ranker is a study, a task or a system. Anywhere else it may be a person, and is not named.
 _LAYOUTS_OF_SOURCES = ("a column per source", "a score table", "runs")
 
@@ -56,18 +57,23 @@ def of_input(data: Source, read: Input) -> Iterator[Finding]:
             "Check that those who did not answer are like those who did.",
         )
     if twins := twin_sources(data):
-        told = f"{counted(sum(map(len, twins)), 'ranking')} have an exact copy among the others"
+        told = f"{sum(map(len, twins)):,} rankings are exact copies of one another"
+        if len(twins) > 1:
+            told += f", in {len(twins):,} sets"
         if account.layout in _LAYOUTS_OF_SOURCES:
-            told = f"{names(twins[0])} are the same ranking"
-            told += (
-                f", and there {_are(len(twins) - 1)} {counted(len(twins) - 1, 'more such group')}"
-                * (len(twins) > 1)
-            )
+            told += f" ({'; '.join(map(names, twins[:3]))}{'; ...' * (len(twins) > 3)})"
         yield Finding(
             "same_source",
             "warning",
-            f"{told}: probably one source, counted more than once.",
+            f"{told}. They are probably the same source, counted more than once.",
             "Remove the copies, unless they really are independent.",
+        )
+    if 0 < (few := read.informative_rankings) < FEW_RANKINGS:
+        yield Finding(
+            "few_rankings",
+            "warning",
+            f"There {_are(few)} only {counted(few, 'ranking')} to go on.",
+            "With so few, the chances rest partly on the model's assumptions: take them as rough.",
         )
     if read.complete and read.informative_rankings:
         yield Finding(
@@ -130,12 +136,16 @@ def of_exposure(data: Source, method: str, opinions: Mapping[str, Opinion]) -> I
         for key, opinion in opinions.items()
         if key in ("borda", "dowdall")
     )
+    borda = opinions.get("borda")
+    misled = ""
+    if borda and not borda.same_leader and not biased:
+        misled = f" Here Borda would put {names(borda.leaders, 2, borda.leader_count)} first."
     yield Finding(
         "uneven_exposure",
         "problem" if biased else "warning",
         f"Exposure is uneven: items are in {amount(shown.min())} to {amount(shown.max())} "
         f"rankings each. Point counts such as Borda and Dowdall then "
-        f"{'mostly' if mostly else 'partly'} measure how often an item was shown.",
+        f"{'mostly' if mostly else 'partly'} measure how often an item was shown.{misled}",
         f"Do not rely on {method} here: leave out `--method`."
         if biased
         else "Use this consensus, which allows for that, and not a count of points.",
@@ -152,10 +162,12 @@ def of_reading(change: OtherReading | None) -> Iterator[Finding]:
     yield Finding(
         "reading_matters",
         "problem" if change.leader_changes else "warning",
-        f'The order depends on what a left-out item means. Read as "{change.unranked}", {effect}'
-        f"{counted(change.items_moved, 'item')} would move: {listed(moves, 2, change.items_moved)}.",
-        "Say which is right: `--unranked below` if rankers chose from all items, as on a ballot; "
-        "`--unranked unseen` if each was given only some.",
+        "The order depends on what a left-out item means. "
+        f'Read as "{change.unranked}", {effect}'
+        f"{counted(change.items_moved, 'item')} would move: "
+        f"{listed(moves, 2, change.items_moved)}.",
+        "Use `--unranked below` if rankers chose from all items, as on a ballot, "
+        "or `--unranked unseen` if each was given only some.",
     )
 
 
@@ -191,16 +203,19 @@ def of_model(found: Diagnostics, shown: bool) -> Iterator[Finding]:
         )
 
 
-def of_majorities(outcome: CondorcetOutcome, leader_wins: bool) -> Iterator[Finding]:
-    """`leader_wins` says whether the Condorcet winner, if any, also leads the consensus."""
-    if outcome.kind == "winner":
-        advice = "" if leader_wins else "A method that follows majorities puts it first."
+def of_majorities(data: Source, consensus: Consensus, found: CondorcetOutcome) -> Iterator[Finding]:
+    message = "In group 1: " * bool((data.components > 1).any()) + found.message
+    if found.kind == "cycle":
         yield Finding(
-            "condorcet_winner", "good" if leader_wins else "note", outcome.message, advice
+            "condorcet_cycle", "note", message, "Expect methods to differ on these items."
         )
-    elif outcome.kind == "cycle":
-        advice = "Expect methods to differ on these items."
-        yield Finding("condorcet_cycle", "note", outcome.message, advice)
+    elif found.winner is None:
+        return
+    elif consensus.ranking.ranks[data.items.index(found.winner)] == 1:
+        yield Finding("condorcet_winner", "good", message, "")
+    else:
+        advice = "It does not lead this consensus, but would with `--method schulze`."
+        yield Finding("condorcet_winner", "note", message, advice)
 
 
 def too_many_pairs(items: int) -> Finding:

@@ -38,7 +38,7 @@ def page(report: Report) -> str:
     return environment.get_template("page.html").render(
         report=report,
         title=text.clip(report.input.title, 80),
-        command=report.command + " -o report.html" * bool(report.inputs),
+        command=report.command + " -o report.html" * report.command.startswith("rankgauge "),
         tables=list(standings.standings(consensus, COMPONENTS, FIRST_ROWS, LATER_ROWS)),
         hidden_groups=standings.hidden_components(consensus, COMPONENTS),
         method_title=standings.method_title(consensus),

@@ -13,6 +13,7 @@ from rankgauge.certainty.readings import OtherReading
 from rankgauge.core.account import Account
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, protect_inputs, replacing
+from rankgauge.core.progress import stage
 from rankgauge.core.result import PRIVATE, Result
 from rankgauge.core.source import Item
 from rankgauge.measures.quality import Quality
@@ -123,7 +124,8 @@ class Report(Result):
         if Path(path).suffix.lower() == ".json":
             written = json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
         else:
-            written = self.to_html()
+            with stage("Drawing the page"):
+                written = self.to_html()
         with replacing(path) as scratch:
             scratch.write_text(written, encoding="utf-8")
 

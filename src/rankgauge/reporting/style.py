@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -59,6 +60,7 @@ def script_json(value: Any) -> str:
     return written.replace("<", "\\u003c")
 
 
+@cache
 def chart_library() -> str:
     """The JavaScript that draws charts offline. It defines `vegaEmbed`."""
     import vl_convert
