@@ -1,7 +1,7 @@
 import pytest
 
 from rankgauge.core import rankings
-from rankgauge.formats.streaming import blocks, partition, paths, regrouping, table_pieces
+from rankgauge.formats.streaming import blocks, heaps, partition, paths, table_pieces
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def tiny_pieces(request, monkeypatch):
     monkeypatch.setattr(partition, "TABLE_BLOCK_BYTES", size)
     monkeypatch.setattr(partition, "BALLOT_BLOCK_BYTES", size)
     monkeypatch.setattr(table_pieces, "PIECE_CELLS", size // 4)
-    monkeypatch.setattr(regrouping, "HEAP_ROWS", size // 10)
-    monkeypatch.setattr(regrouping, "MOST_HEAPS_A_ROUND", 3)
+    monkeypatch.setattr(heaps, "HEAP_ROWS", size // 10)
+    monkeypatch.setattr(heaps, "MOST_WAYS", 3)
     monkeypatch.setattr(rankings, "MIN_CHUNK_ENTRIES", 1)
     monkeypatch.setattr(rankings, "MAX_CHUNK_ENTRIES", size // 4)

@@ -89,6 +89,14 @@ def test_a_rankers_rows_may_lie_in_different_files(tmp_path):
     assert_same_answers(tmp_path, rg.Rankings.from_lists(lists))
 
 
+def test_a_ranker_who_returns_much_later_gives_one_ranking(tmp_path):
+    rows = long(lists := orders())
+    pl.concat([rows[:502], rows[504:2000], rows[502:504], rows[2000:]]).write_csv(
+        tmp_path / "a.csv"
+    )
+    assert_same_answers(tmp_path / "a.csv", rg.Rankings.from_lists(lists))
+
+
 def test_partitions_may_list_other_items_in_other_orders(tmp_path):
     first, second = orders(items=6), orders(items=14, seed=1)
     for name, lists in ("a", first), ("b", second):

@@ -48,7 +48,7 @@ def quality(  # type: ignore[misc]
     save = _saver(output, data)
     if by is not None:
         groups = opened_groups(data, by, scheduler, **reading)
-        return save(compare_groups(by, groups, measured, partial(aggregate, rng=rng), rng))
+        return save(compare_groups(by, groups, measured, lambda g: aggregate(g, rng=rng), rng))
     with opened(data, scheduler, **reading) as source:
         return save(measured(source))
 

@@ -35,9 +35,8 @@ class Packed(NamedTuple):
     @classmethod
     def of(cls, chunk: Chunk) -> Self:
         counts = None if (chunk.counts == 1).all() else chunk.counts
-        return cls(
-            *map(_narrowed, (chunk.lengths, chunk.codes, chunk.places)), counts, chunk.clusters
-        )  # type: ignore[call-arg]
+        lengths, codes, places = map(_narrowed, (chunk.lengths, chunk.codes, chunk.places))
+        return cls(lengths, codes, places, counts, chunk.clusters)
 
 
 @dataclass(frozen=True, eq=False)

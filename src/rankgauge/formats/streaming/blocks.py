@@ -21,7 +21,7 @@ def binary(path: str) -> Iterator[IO[bytes]]:
     """The file, unpacked as it is read if it is gzipped."""
     try:
         with open(path, "rb") as file:
-            yield cast(IO[bytes], gzip.open(file)) if file.peek(2)[:2] == GZIP else file
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == GZIP else file
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot be read: {reason}", "Check the path and the file.") from None

@@ -1,8 +1,8 @@
 """What a worker does with one piece: encode its rankings, and report what it found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,13 +15,11 @@ from rankgauge.core.spool import Packed
 from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.preflib import read_orders
 from rankgauge.formats.reading import naming, read_rankings
-from rankgauge.formats.streaming.blocks import Span
-from rankgauge.formats.streaming.partition import Partition
+from rankgauge.formats.streaming.partition import Partition, Piece
 from rankgauge.formats.streaming.seams import rankings_of
 
 if TYPE_CHECKING:
     from rankgauge.formats.batches import Evidence, Part
-    from rankgauge.formats.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ def _of_ballots(data: Rankings, file: Partition, voters: float) -> tuple[Found, 
     return found, Packed.of(data.rows)
 
 
-def _of_part(part: "Part") -> tuple[Found, Packed]:
+def encoded_part(part: "Part") -> tuple[Found, Packed]:
     data, hashes = part.rankings, None
     rows = data.rows
     if part.clusters is not None:
@@ -59,9 +57,7 @@ def _of_part(part: "Part") -> tuple[Found, Packed]:
     return found, Packed.of(rows)
 
 
-def encode_piece(
-    options: ReadOptions, piece: tuple[Partition, Span | None]
-) -> Iterator[tuple[Found, Packed]]:
+def encode_piece(options: ReadOptions, piece: Piece) -> Iterator[tuple[Found, Packed]]:
     file, span = piece
     with naming(file.path):
         if not file.ballots:
@@ -69,7 +65,7 @@ def encode_piece(
             from rankgauge.formats.streaming.table_pieces import table_rows
 
             for rows in table_rows(file, span, options):
-                yield _of_part(read_batch(*rows))
+                yield encoded_part(read_batch(*rows))
         elif span is None:
             yield _of_ballots(read_rankings(file.path, options), file, 0)
         else:
@@ -81,18 +77,3 @@ def encode_piece(
                         error.problem, error.cure, line=line - 1 + (error.line or 1)
                     ) from None
                 yield _of_ballots(rankings_of(file.guide, chunk, account), file, voters)
-
-
-def encode_heap(
-    plan: "Plan", paths: Sequence[str], handles: list[Any]
-) -> Iterator[tuple[Found, Packed]]:
-    from rankgauge.formats.batches import read_batch
-    from rankgauge.formats.streaming.regrouping import LINES_A_FILE, loaded
-
-    try:
-        yield _of_part(read_batch(plan, loaded(handles), 0))
-    except RankgaugeError as error:
-        file, line = divmod(error.line or 0, LINES_A_FILE)
-        raise type(error)(
-            error.problem, error.cure, paths[file] if line else None, line or None
-        ) from None

@@ -49,6 +49,10 @@ class Partition:
                 line += block.count(b"\n")
 
 
+#: A file and a part of its body, or None for all of it.
+Piece = tuple[Partition, Span | None]
+
+
 def _head(path: str, size: int) -> tuple[bytes, bool]:
     """The first rows, and whether they are all."""
     with binary(path) as file:
@@ -56,7 +60,7 @@ def _head(path: str, size: int) -> tuple[bytes, bool]:
 
 
 def survey(file: Partition, options: ReadOptions, model: Partition | None) -> Partition:
-    """Look at the start of a file. One with the same header as the model is read in the same way."""
+    """Look at the start of a file. One with the model's header is read in the same way."""
     raw, complete = _head(file.path, HEAD_BYTES)
     with open(file.path, "rb") as stored:
         packed = stored.read(2) == GZIP

@@ -23,12 +23,11 @@ from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.preflib import check_voters
 from rankgauge.formats.reading import naming
 from rankgauge.formats.streaming.blocks import Span, probe, spans
-from rankgauge.formats.streaming.encoding import Found, encode_heap, encode_piece
-from rankgauge.formats.streaming.partition import Partition, survey
+from rankgauge.formats.streaming.encoding import Found, encode_piece
+from rankgauge.formats.streaming.partition import Partition, Piece, survey
 from rankgauge.formats.streaming.paths import expanded
 from rankgauge.formats.streaming.seams import check_options
 
-Piece = tuple[Partition, Span | None]
 _COMPLETE = ("PrefLib soc", "PrefLib toc")
 
 
@@ -36,14 +35,16 @@ def scan(paths: Sequence[str], options: ReadOptions, executor: Executor, name: s
     """Read the files once, and leave them encoded with the executor. `name` is for messages."""
     files = _surveyed(paths, options, executor)
     pieces, plan = _pieces(files, executor), files[0].guide
+    held: Iterable[tuple[Found, Any]]
     if files[0].ballots or not plan.together:
-        held = executor.hold(partial(encode_piece, options), pieces)
+        held = tracked(
+            executor.hold(partial(encode_piece, options), pieces), "Reading", len(pieces)
+        )
     else:
-        from rankgauge.formats.streaming.regrouping import heaps
+        from rankgauge.formats.streaming.regrouping import encode_grouped
 
-        read = partial(encode_heap, plan, [file.path for file in files])
-        held = executor.hold(read, heaps(executor, plan, options, pieces))
-    spool, found = _spooled(tracked(held, "Reading", len(pieces)), executor)
+        held = encode_grouped(files, pieces, options, executor)
+    spool, found = _spooled(held, executor)
     if not spool.parts:
         raise InputError("holds no rankings", "Check that the files have any rows.", name)
     if files[0].ballots:

@@ -72,7 +72,7 @@ def planned(
         rows = _parquet(file).select(pl.len()).collect().item() if parquet else 0
     if model and _only_a_header(tables[0], model.guide) and len(tables) == 1:
         return replace(file, guide=model.guide, access="rows", body=Span(0, 0, 1), step=1)
-    table, plan = _plan(list(tables), options, model and model.guide)
+    table, plan = _plan(list(tables), options, model.guide if model else None)
     if plan.whole or table.sheet:
         return replace(file, guide=plan, access="whole")
     if not parquet:
