@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -32,11 +33,20 @@ class Ranking(Sequence[Ranked]):
         self.items, self.scores, self.components = items, scores, components
         #: Each item's rank within its component, or 0, in the order of `items`.
         self.ranks = shared_ranks(scores.values, components, scores.tolerance)
-        # Names only settle the order in which equal ranks are printed.
-        by_name = np.array(sorted(range(len(items)), key=[*map(str, items)].__getitem__), np.int64)
-        keys = self.ranks[by_name], components[by_name], components[by_name] == 0
-        #: Indices into `items`, as printed.
-        self.order = by_name[np.lexsort(keys)]
+
+    @cached_property
+    def order(self) -> Ints:
+        """Indices into `items`, as printed. Names settle only the order within a shared rank."""
+        size = len(self.items)
+        keys = np.where(self.components == 0, size + 1, self.components) * (size + 1) + self.ranks
+        order = np.argsort(keys)
+        same = np.diff(keys[order], prepend=-1, append=-1) == 0
+        shared = np.flatnonzero(same[1:] | same[:-1])
+        by_name = np.array(
+            sorted(order[shared].tolist(), key=lambda i: str(self.items[i])), np.int64
+        )
+        order[shared] = by_name[np.argsort(keys[by_name], kind="stable")]
+        return order
 
     def table(self, rows: slice = slice(None)) -> dict[str, list[Any]]:
         order = self.order[rows]
