@@ -19,8 +19,8 @@ from rankgauge.methods.posterior import Posterior
 LEVEL = 0.9
 #: Standard errors by which an item must trail the first of a tier to open the next: 95% sure.
 _TIER_GAP = 1.645
-#: The number of draws falls from 4,000 to 1,000 over small sizes, and to 200 over large ones.
-_ITEMS, _DRAWS = (10, 50, 4000, 20_000), (4000, 1000, 1000, 200)
+#: The number of draws falls from 4,000 to 1,000 over small sizes, and further over large ones.
+_ITEMS, _DRAWS = (10, 50, 4000, 20_000, 300_000, 10**6), (4000, 1000, 1000, 200, 200, 40)
 _SCORES_AT_ONCE = 2**22
 _SAMPLED_PAIRS = 20_000
 

@@ -80,16 +80,18 @@ def _sample(data: Source, among: Ints, random: np.random.Generator) -> _Sample |
     rate = min(1, _MOST_RANKINGS / tally.rankings * max(1, tally.size / size))
     rate = min(rate, _MOST_ENTRIES / max(tally.listed[among].sum(), 1))
 
+    code_of, fewest = np.full(tally.size, size), 1 if data.below else 2
+    code_of[among] = np.arange(size)
+
     def select(chunk: Chunk) -> Chunk:
         luck = np.random.default_rng([seed, chunk.index]).random(len(chunk))
         copies = (chunk.counts * rate + luck).astype(np.int64)
+        copies *= np.add.reduceat(code_of[chunk.codes] < size, chunk.offsets[:-1]) >= fewest
         return chunk.take(np.repeat(np.arange(len(chunk)), copies))
 
     rows = data.collect(select)
     if len(rows) < 4:
         return None
-    code_of = np.full(tally.size, size)
-    code_of[among] = np.arange(size)
     codes, row = code_of[rows.codes], np.repeat(np.arange(len(rows)), rows.lengths)
     kept = (codes < size) & ~in_tail(rows)
     # Ties are broken at random.

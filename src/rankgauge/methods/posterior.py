@@ -13,7 +13,7 @@ from rankgauge.methods.likelihood import centred, closeness, laplacian
 
 #: With more items, the covariance is sampled, not inverted.
 DENSE_ITEMS = 1500
-_PROBES = 24
+_MOST_PROBES, _FEWEST_PROBES, _PROBED_SCORES = 24, 4, 10**7
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +132,7 @@ class Posterior:
         """Samples of the error that items inherit from their rivals, scaled to a factor."""
         from rankgauge.methods.sparse_posterior import inherited_errors
 
-        errors = inherited_errors(self.precision, self.prior_width, _PROBES)
+        probes = min(max(_PROBED_SCORES // len(self.mean), _FEWEST_PROBES), _MOST_PROBES)
+        errors = inherited_errors(self.precision, self.prior_width, probes)
         factor = np.array([centred(error, self._groups) for error in errors])
-        return np.asarray(factor.reshape(-1, len(self.mean)) / np.sqrt(_PROBES))
+        return np.asarray(factor.reshape(-1, len(self.mean)) / np.sqrt(probes))
