@@ -49,7 +49,8 @@ class Pairs:
         where T is Owen's function. At s = 1 this is today's chance.
         """
         angles = np.arcsin(np.sqrt(np.clip(variances / self.variances, 0, 1)))
-        return float(1 - 2 * (self._misordered * self._owen(angles) / self._at_present).sum())
+        left = np.minimum(self._owen(angles) / self._at_present, 1)
+        return float(1 - 2 * (self._misordered * left).sum())
 
     @cached_property
     def _at_present(self) -> Floats:

@@ -146,6 +146,8 @@ class JointBelief(Belief):
         partners = self._all_links * posterior.evidence.diagonal() * (posterior.components == 1)
         links = partners * (arrivals / np.maximum(partners.sum(axis=1), 1e-300))[:, None]
         growth = posterior.evidence + laplacian(links + links.T)
+        # The new links take the place of others: a ranking says no more than it did before.
+        growth *= posterior.evidence.trace() / max(growth.trace(), 1e-300)
         return lambda times: self.pairs.tau(
             _of_gaps(_inverse(posterior.precision + times * growth))[self._upper]
         )
