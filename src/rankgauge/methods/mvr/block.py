@@ -69,7 +69,7 @@ class Block:
     def improve(self, start: Ints) -> Iterator[None]:
         """Offer the local optimum next to this order. Pauses whenever it has run for long."""
         orders, passes = start.astype(np.int32)[None], passes_at_once(self.size)
-        nets, places = np.ones(1, np.int64), np.empty_like(orders)
+        nets, places = np.ones(1, np.int64), np.empty(orders.shape, np.int16)
         while True:
             before = nets[0]
             self.clock.run(

@@ -1,5 +1,7 @@
 """Local search: move one item at a time to the place where it violates least."""
 
+from typing import Any
+
 import numpy as np
 
 from rankgauge.core.arrays import Ints
@@ -7,7 +9,7 @@ from rankgauge.core.jit import kernel
 from rankgauge.methods.mvr.margins import bands
 
 # The rows of a workspace, each with a column for every item.
-_PASSED, _LEAST, _WHERE, _OWN = range(4)
+_PASSED, _LEAST, _WHERE, _OWN, _MOVERS = range(5)
 
 
 @kernel(no_cpython_wrapper=True)
@@ -32,9 +34,9 @@ def _screen(table: Ints, order: Ints, work: Ints) -> None:
         work[_OWN, c] = passed[c] - table[a, c] - table[b, c]
         work[_OWN, d] = passed[d] - table[a, d] - table[b, d] - table[c, d]
         for item in range(table.shape[1]):
-            first = np.int32(passed[item] - table[a, item])
+            first: Any = np.int32(passed[item] - table[a, item])
             second = np.int32(first - table[b, item])
-            third = np.int32(second - table[c, item])
+            third: Any = np.int32(second - table[c, item])
             passed[item] = fourth = np.int32(third - table[d, item])
             low, old, hint = min(min(first, second), min(third, fourth)), least[item], where[item]
             where[item] = np.int32(place) if low < old else hint
@@ -50,25 +52,28 @@ def _descend(table: Ints, order: Ints, turns: Ints, work: Ints, passes: int) -> 
     size, net, one = len(order), 0, np.uint64(1)
     for _ in range(passes):
         _screen(table, order, work)
-        net = gain = 0
-        for item in turns:
+        net = gain = movers = 0
+        for turn in range(size):
+            item = np.uint32(turns[turn])
             net += int(work[_OWN, item])
-            if work[_LEAST, item] == work[_OWN, item]:
-                continue
-            source = 0
+            work[_MOVERS, np.uint64(movers)] = item
+            movers += int(work[_LEAST, item] < work[_OWN, item])
+        for turn in range(movers):
+            item, found = np.uint32(work[_MOVERS, turn]), np.int32(0)
             for place in range(size):
-                source += place * (order[place] == item)
+                found = np.int32(found + place * (np.uint32(order[place]) == item))
+            source = int(found)
             # A key holds a change of cost and, in its low bits, the length of the move. Earlier
             # moves may have shifted the best place, so the scan runs a little past the hint.
             # Unsigned indices spare the loops a check for negative ones.
             hint, key, best = int(work[_WHERE, item]), 0, 0
             for step in range(source - max(hint - 4, 0)):
                 other = np.uint32(order[np.uint64(source - step - 1)])
-                key += 1 - np.int64(table[item, other]) * 65536
+                key += 1 - int(table[item, other]) * 65536
                 best = min(best, key)
             best_upward, key = best, 0
             for place in range(np.uint64(source + 1), np.uint64(min(hint + 8, size))):
-                key += 1 + np.int64(table[item, np.uint32(order[place])]) * 65536
+                key += 1 + int(table[item, np.uint32(order[place])]) * 65536
                 best = min(best, key)
             gain -= best >> 16
             length = best & 65535
@@ -99,13 +104,21 @@ def descend(
             places[row, orders[row, place]] = place
 
 
+def _aligned_zeros(rows: int, columns: int) -> Ints:
+    """Wide rows start on a cache line, which makes screening a third quicker."""
+    if columns <= 64:
+        return np.zeros((rows, columns), np.int32)
+    flat = np.zeros(rows * columns + 16, np.int32)
+    return flat[-flat.ctypes.data % 64 // 4 :][: rows * columns].reshape(rows, columns)
+
+
 def padded(margins: Ints) -> tuple[Ints, int]:
     """The table that the kernels take, with a rim of zeros, and what one of its units is worth.
 
     Margins are rounded towards zero where their sums would not fit in 32 bits.
     """
     size = len(margins)
-    table = np.zeros((size + 1, size // 16 * 16 + 16), np.int32)
+    table = _aligned_zeros(size + 1, size // 16 * 16 + 16)
     worth = 1
     if int(margins.max()) * size >= 2**31:
         worth += max(int(np.abs(margins[rows]).sum(1).max()) for rows in bands(size)) >> 31
@@ -115,7 +128,7 @@ def padded(margins: Ints) -> tuple[Ints, int]:
 
 
 def workspace(table: Ints) -> Ints:
-    return np.zeros((4, table.shape[1]), np.int32)
+    return _aligned_zeros(5, table.shape[1])
 
 
 def passes_at_once(size: int) -> int:

@@ -1,8 +1,8 @@
 """From counts of wins to whole-number margins, and the blocks that can be ordered one by one."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,12 +13,14 @@ FRACTION_BITS = 44
 #: With fractional counts, a proof holds to within this share of all the margins.
 TOLERANCE = 1e-9
 _CELLS_AT_ONCE = 2**18
+_BITS = 1 << np.arange(63)
 
 
-def bands(size: int) -> Iterator[slice]:
+@lru_cache(maxsize=256)
+def bands(size: int) -> tuple[slice, ...]:
     """Rows of a square table, few enough at a time for temporary arrays to stay in the cache."""
     rows = max(_CELLS_AT_ONCE // max(size, 1), 1)
-    return (slice(start, start + rows) for start in range(0, size, rows))
+    return tuple(slice(start, start + rows) for start in range(0, size, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,8 @@ def among(table: Ints, items: Ints) -> Ints:
 
 def bit_rows(table: Bools) -> list[int]:
     """Each row as a set of columns, in the bits of one number."""
+    if len(table) <= len(_BITS):
+        return list((table @ _BITS[: len(table)]).tolist())
     packed = np.packbits(table, axis=1, bitorder="little")
     data, width = packed.tobytes(), packed.shape[1]
     return [int.from_bytes(data[at : at + width], "little") for at in range(0, len(data), width)]
@@ -78,8 +82,10 @@ def strong_components(table: Ints) -> list[list[int]]:
 
     def finished_from(root: int, arcs: list[int]) -> list[int]:
         nonlocal unseen
-        path, finished = [root], []
         unseen ^= 1 << root
+        if not arcs[root] & unseen:
+            return [root]
+        path, finished = [root], []
         while path:
             if onward := arcs[path[-1]] & unseen:
                 path.append(onward.bit_length() - 1)

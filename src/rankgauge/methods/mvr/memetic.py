@@ -5,17 +5,18 @@ the search settles only at the last (Lugo, Segura and Miranda, doi:10.1007/s1229
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
 from rankgauge.core.arrays import Ints
-from rankgauge.core.executor import SERIAL, Executor
+from rankgauge.core.executor import Threads
 from rankgauge.core.jit import kernel
 from rankgauge.methods.mvr.block import Block
 from rankgauge.methods.mvr.insertion import descend, passes_at_once, workspace
 
 #: The distance kept at the start, as a share of the founders' mean distance.
-_SPACING = 0.6
+_SPACING = 0.45
 _SHARE_OF_STRETCHES = 0.25
 #: A founder has each item within this many places of where the best order has it.
 _SCATTER = 1000
@@ -69,8 +70,8 @@ def _select(places: Ints, nets: Ints, spacing: int, nearest: Ints, chosen: Ints)
             if nearest[row] > 0:
                 distance = np.int32(0)
                 for item in range(places.shape[1]):
-                    apart = np.int32(places[row, item] - places[best, item])
-                    distance = np.int32(distance + max(apart, np.int32(-apart)))
+                    apart: Any = np.int16(places[row, item] - places[best, item])
+                    distance = np.int32(distance + max(apart, np.int16(-apart)))
                 nearest[row] = min(nearest[row], distance)
 
 
@@ -78,74 +79,73 @@ class Population:
     """Parents in the first half of each array, and their children in the second."""
 
     def __init__(
-        self, block: Block, children: float, rng: np.random.Generator, executor: Executor = SERIAL,
-        workers: int = 1,
-    ) -> None:  # fmt: skip
+        self, block: Block, children: float, rng: np.random.Generator, workers: int = 1
+    ) -> None:
         """Size the population for a run that will make about this many children in all."""
-        self.block, self.rng, self.executor = block, rng, executor
-        self.count = count = int(min(max(children**0.5 / 5, 2), 300))
-        self.orders, self.places = np.zeros((2, 2 * count, block.size), np.int32)
-        self.nets = np.zeros(2 * count, np.int64)
-        self.workers = workers
+        self._block, self._rng, self._workers = block, rng, workers
+        self._count = count = int(min(max(children**0.5 / 5, 2), 300))
+        self._orders = np.zeros((2 * count, block.size), np.int32)
+        self._places = np.zeros((2 * count, block.size), np.int16)
+        self._nets = np.zeros(2 * count, np.int64)
         self._batch = max(min(-(-count // workers), _CELLS_AT_ONCE // block.size**2), 1)
         self._least = 2**62
 
     def evolve(self, progress: Callable[[int], float]) -> Iterator[None]:
         """Breed until `progress`, given the children so far, reaches 1. Pauses often."""
-        count, size = self.count, self.block.size
-        scatter = (
-            np.full(count, _SCATTER) if size <= _LONG else np.linspace(0, _SCATTER**0.5, count) ** 2
-        )
-        scattered = np.arange(size) + scatter[:, None] * self.rng.random((count, size))
-        self.orders[count:] = self.block.order[scattered.argsort(1)]
-        yield from self._improve_children()
+        block, count, size = self._block, self._count, self._block.size
+        scatter = _SCATTER * np.linspace(0 if size > _LONG else 1, 1, count)[:, None] ** 2
+        scattered = np.arange(size) + scatter * self._rng.random((count, size))
+        self._orders[count:] = block.order[scattered.argsort(1)]
+        yield from self._generation(None)
         self._keep(np.arange(count, 2 * count))
-        spacing = _SPACING * np.abs(np.diff(self.places[:count], axis=0)).sum() / (count - 1)
+        spacing = _SPACING * np.abs(np.diff(self._places[:count], axis=0)).sum() / (count - 1)
         made, chosen = count, np.empty(count, np.int64)
         while (done := progress(made)) < 1:
-            self._make_children()
-            yield from self._improve_children()
+            yield from self._generation(self._draws())
             made += count
-            self.block.clock.run(
-                _select, 2 * count**2 * size, self.places, self.nets,
+            block.clock.run(
+                _select, 2 * count**2 * size, self._places, self._nets,
                 int(spacing * (1 - done)), np.full(2 * count, 2**62), chosen,
             )  # fmt: skip
             self._keep(chosen)
 
     def _keep(self, rows: Ints) -> None:
-        for array in self.orders, self.places, self.nets:
-            array[: self.count] = array[rows]
+        for array in self._orders, self._places, self._nets:
+            array[: self._count] = array[rows]
 
-    def _make_children(self) -> None:
-        count, size = self.count, self.block.size
-        draws = self.rng.integers(2**62, size=(count, 5))
+    def _draws(self) -> Ints:
+        count, size = self._count, self._block.size
+        draws = self._rng.integers(2**62, size=(count, 5))
         draws[:, 0] = np.arange(count)
         draws[:, 1] = (draws[:, 0] + 1 + draws[:, 1] % (count - 1)) % count
         middle, reach = draws[:, 2] % size, size // 12 + draws[:, 3] % (size // 4 + 1)
-        reach *= self.rng.random(count) < _SHARE_OF_STRETCHES
+        reach *= self._rng.random(count) < _SHARE_OF_STRETCHES
         draws[:, 2], draws[:, 3] = np.maximum(middle - reach, 0), middle + reach
-        self.block.clock.run(
-            _cross, 2 * count * size,
-            self.orders, self.places, draws, self.orders[count:], np.empty(size, np.int32),
-        )  # fmt: skip
+        return draws
 
-    def _improve_children(self) -> Iterator[None]:
-        block, turns = self.block, self.rng.permutation(self.block.size).astype(np.int32)
+    def _generation(self, draws: Ints | None) -> Iterator[None]:
+        """Make the children, unless they are founders, and take each to a local optimum."""
+        block, count, size = self._block, self._count, self._block.size
+        orders, places, nets = self._orders[count:], self._places[count:], self._nets[count:]
+        turns = self._rng.permutation(size).astype(np.int32)
 
-        def improve(start: int) -> None:
-            rows = slice(start, start + self._batch)
+        def rear(rows: slice) -> None:
+            if draws is not None:
+                block.clock.run(
+                    _cross, 2 * self._batch * size,
+                    self._orders, self._places, draws[rows], orders[rows], np.empty_like(turns),
+                )  # fmt: skip
             block.clock.run(
-                descend, 6 * self._batch * block.size**2,
-                block.table, self.orders[rows], turns, workspace(block.table),
-                passes_at_once(block.size), self.nets[rows], self.places[rows],
+                descend, 6 * self._batch * size**2, block.table, orders[rows], turns,
+                workspace(block.table), passes_at_once(size), nets[rows], places[rows],
             )  # fmt: skip
 
-        starts = range(self.count, 2 * self.count, self._batch)
-        for at in range(0, len(starts), self.workers):
-            batches = starts[at : at + self.workers]
-            list(self.executor.map(improve, batches))
-            best = batches[0] + self.nets[batches[0] : batches[-1] + self._batch].argmin()
-            if self.nets[best] < self._least:
-                self._least = self.nets[best]
-                block.offer(self.orders[best])
+        batches = [slice(start, start + self._batch) for start in range(0, count, self._batch)]
+        for at in range(0, len(batches), self._workers):
+            together = batches[at : at + self._workers]
+            list(Threads(self._workers).map(rear, together))
+            best = nets[: together[-1].stop].argmin()
+            if nets[best] < self._least:
+                self._least = int(nets[best])
+                block.offer(orders[best])
             yield

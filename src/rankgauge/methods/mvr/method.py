@@ -1,6 +1,6 @@
 """Minimum violations as a method: one order for each component."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _TIE_NOTE = (
 )
 
 
-def _tables(pairs: PairCounts, components: list[Ints]) -> Iterator[Floats]:
+def _tables(pairs: PairCounts, components: Sequence[Ints]) -> Iterator[Floats]:
     """The wins within each component. Small components are fetched together, which is quicker."""
     start = 0
     while start < len(components):

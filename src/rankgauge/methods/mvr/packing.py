@@ -35,6 +35,6 @@ def pack_cycles(block: Block) -> Iterator[None]:
     rows = max(_STEPS_AT_ONCE // block.size**2, 1)
     for first in range(0, block.size, rows):
         last = min(first + rows, block.size)
-        packed += block.clock.run(_pack, rows * block.size**2, spare, first, last)
+        packed += block.clock.run(_pack, (last - first) * block.size**2 / 6, spare, first, last)
         block.raise_bound(packed * block.worth)
         yield

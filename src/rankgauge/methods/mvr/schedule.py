@@ -12,7 +12,7 @@ from itertools import count, repeat, takewhile
 import numpy as np
 
 from rankgauge.core.arrays import Seed
-from rankgauge.core.executor import SERIAL, Threads, cores, current
+from rankgauge.core.executor import SERIAL, cores, current
 from rankgauge.core.progress import stage
 from rankgauge.methods.mvr.block import Block
 from rankgauge.methods.mvr.branching import prove
@@ -20,8 +20,10 @@ from rankgauge.methods.mvr.clock import Clock
 from rankgauge.methods.mvr.memetic import Population
 from rankgauge.methods.mvr.packing import pack_cycles
 
-#: Blocks of this many items start with the quick bound, and from the second size get no other.
-_PACKED_FROM, _ONLY_PACKED_FROM = 300, 1500
+#: The quick bound often proves a smaller block, and for a larger one the other bound comes late.
+_NOT_PACKED = range(16, 300)
+#: From this many items, a block gets only the quick bound.
+_ONLY_PACKED_FROM = 1500
 #: The most that the quick bound may take, as a share of the time.
 _PACKING = 0.4
 #: Branching cannot close a gap of this many typical margins in any useful time.
@@ -53,7 +55,7 @@ def _breed(block: Block, seconds: float, rng: np.random.Generator) -> Iterator[N
     yield from block.improve(block.order[nearby.argsort()])
     # A child takes about a quarter of the time of such a descent from far away.
     children = 4 * workers * seconds / max(clock.spent - start, 1e-6)
-    population = Population(block, children, rng, Threads(workers), workers)
+    population = Population(block, children, rng, workers)
     yield from population.evolve(lambda made: (clock.spent - start) / seconds)
 
 
@@ -83,7 +85,7 @@ def _prove_all(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -
 def _steps(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -> Iterator[None]:
     packed_by = clock.spent + _PACKING * clock.left
     for block in blocks:
-        if block.size >= _PACKED_FROM:
+        if block.size not in _NOT_PACKED:
             yield from takewhile(lambda _: clock.spent < packed_by, pack_cycles(block))
     yield from _prove_all(blocks, clock, seed)
     for run in count():

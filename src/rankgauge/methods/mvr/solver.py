@@ -68,7 +68,10 @@ class Problem:
         }
 
     def _part(self, group: list[int]) -> Ints:
-        return self.margins if len(self.groups) == 1 else among(self.margins, np.array(group))
+        if group[-1] - group[0] == len(group) - 1:
+            span = slice(group[0], group[-1] + 1)
+            return np.ascontiguousarray(self.margins[span, span])
+        return among(self.margins, np.array(group))
 
     def solution(self, interrupted: bool) -> Solution:
         found = np.array([

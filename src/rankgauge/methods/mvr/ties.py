@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from heapq import heappop, heappush
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,9 @@ _REFINEMENTS = 8
 
 
 def _scrambled(values: Ints) -> Ints:
-    mixed = values.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed: Any = values.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(29)
-    return mixed * (mixed + mixed + np.uint64(1)) >> np.uint64(7)
+    return np.asarray(mixed * (mixed + mixed + np.uint64(1)) >> np.uint64(7))
 
 
 def precedence(wins: Floats, margins: Ints, names: Sequence[str] | None) -> Ints:
@@ -25,7 +26,7 @@ def precedence(wins: Floats, margins: Ints, names: Sequence[str] | None) -> Ints
     size = len(wins)
     # Single precision hides the order in which fractional counts were added.
     ratios = ((np.abs(wins.sum(0)) + 1) / (np.abs(wins.sum(1)) + 1)).astype(np.float32)
-    order = ratios.argsort(kind="stable")
+    order: Ints = ratios.argsort(kind="stable")
     if np.diff(ratios[order]).all():
         return order
     classes = np.unique(ratios, return_inverse=True)[1]
