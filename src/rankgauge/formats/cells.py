@@ -19,7 +19,7 @@ BLANK, UNDER, OVER = -1, -2, -3
 #: A batch whose rows are not consecutive gives each row's line in a column of this name.
 LINE = "line"
 MAX_NAME_CHARACTERS = 10_000
-_MOST_SORTED = 5000
+_MOST_SORTED = 2000
 #: A text without any of this is a name as it stands.
 _ODD = r"(?i)^$|^[\s'\x1c-\x1f]|[\s\x1c-\x1f]$|\n|vot|skip|blank|no |ranked"
 
@@ -69,30 +69,30 @@ class Batch:
 
     def names(self, texts: pl.Series) -> tuple[list[str], Ints]:
         """The items among these texts, and the code of each text."""
-        codes = np.zeros(len(texts), np.int32)
-        odd = (texts.str.contains(_ODD) | (texts.str.len_bytes() > MAX_NAME_CHARACTERS)).arg_true()
-        before = texts.gather(odd).to_list()
-        after = list(map(self.style.name, before))
-        self._check(after)
-        kinds = [None if self.style.exact else mark(name) for name in after]
-        codes[odd.to_numpy()] = [
-            OVER if kind == OVERVOTE else UNDER if kind else 0 if name else BLANK
-            for name, kind in zip(after, kinds, strict=True)
-        ]
-        named = codes == 0
-        cleaned = texts.clone().scatter(odd, after) if after != before else texts
-        names = cleaned if named.all() else cleaned.filter(pl.Series(named))
-        if len(names) > _MOST_SORTED and after == before and texts.n_unique() == len(texts):
-            codes[named] = np.arange(len(names))
-            return names.to_list(), codes
-        found = names.to_list()
-        items = sorted(set(found))
-        if all(map(str.isdigit, items)):
-            items.sort(key=len)
-        codes[named] = list(
-            map(dict(zip(items, range(len(items)), strict=True)).__getitem__, found)
-        )
-        return items, codes
+        if len(texts) <= _MOST_SORTED:
+            return self._cleaned(texts.to_list())
+        odd = texts.str.contains(_ODD) | (texts.str.len_bytes() > MAX_NAME_CHARACTERS)
+        extra, odd_codes = self._cleaned(texts.filter(odd).to_list())
+        plain, chosen = texts.filter(~odd), odd.to_numpy()
+        names = pl.concat([plain, pl.Series(extra, dtype=pl.String)])
+        if names.n_unique() < len(names):
+            return self._cleaned(texts.to_list())
+        codes = np.empty(len(texts), np.int32)
+        codes[~chosen] = np.arange(len(plain))
+        codes[chosen] = odd_codes + len(plain) * (odd_codes >= 0)
+        return names.to_list(), codes
+
+    def _cleaned(self, texts: list[str]) -> tuple[list[str], Ints]:
+        cleaned = list(map(self.style.name, texts))
+        marks = () if self.style.exact else ((name, mark(name)) for name in cleaned)
+        codes = {name: OVER if kind == OVERVOTE else UNDER for name, kind in marks if kind}
+        codes[""] = BLANK
+        names = sorted(set(cleaned).difference(codes))
+        if all(map(str.isdigit, names)):
+            names.sort(key=len)
+        self._check(names)
+        codes.update(zip(names, range(len(names)), strict=True))
+        return names, np.array(list(map(codes.__getitem__, cleaned)), np.int32)
 
     def _check(self, names: list[str]) -> None:
         if len(longest := max(names, key=len, default="")) > MAX_NAME_CHARACTERS:

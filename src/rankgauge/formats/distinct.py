@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from rankgauge.core.arrays import Ints
+from rankgauge.core.arrays import Ints, offsets_of
 from rankgauge.core.jit import kernel
 from rankgauge.formats.json_tables import text_of
 
@@ -16,6 +16,7 @@ from rankgauge.formats.json_tables import text_of
 _MANY_CELLS = 2**16
 #: Up to this many values, two 64-bit hashes are equal by chance in under one case in 10^11.
 _FEW_VALUES = 2**13
+_FNV_START, _FNV_PRIME = 0xCBF29CE484222325 - 2**64, 0x100000001B3
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -47,6 +48,53 @@ def _number(hashes: Ints, buckets: Ints, seen: Ints, firsts: Ints, slots: Ints) 
     return found
 
 
+def _numbered(hashes: Ints, room: int) -> tuple[Ints, Ints]:
+    """The number of each hash, and where each number first occurs: nowhere, if room runs out."""
+    buckets = np.full(2 << (room - 1).bit_length(), -1, np.int32)
+    (seen, firsts), slots = np.empty((2, room), np.int64), np.empty(len(hashes), np.int32)
+    found = _number.sized(4 * len(hashes))(hashes, buckets, seen, firsts, slots)
+    return slots, firsts[: max(found, 0)]
+
+
+@kernel()
+def _hash_parts(text: Ints, separator: int, hashes: Ints, ends: Ints, offsets: Ints) -> None:
+    """FNV-1a of each part of each row. A part ends at the separator, and a row at a zero byte."""
+    value, parts, rows = _FNV_START, 0, 0
+    for at in range(len(text)):
+        if text[at] != separator and text[at] != 0:
+            value = (value ^ text[at]) * _FNV_PRIME
+            continue
+        hashes[parts], ends[parts + 1] = value * _FNV_PRIME, at
+        value, parts = _FNV_START, parts + 1
+        if text[at] == 0:
+            rows += 1
+            offsets[rows] = parts
+
+
+def flattened(lists: pl.Series) -> tuple[Ints, "Distinct"]:
+    """Where each list starts, and the elements of all of them."""
+    offsets = offsets_of(lists.list.len().fill_null(0).to_numpy())
+    return offsets, Distinct.of(lists.explode(empty_as_null=False, keep_nulls=False))
+
+
+def split(cells: pl.Series, separator: str) -> tuple[Ints, "Distinct"]:
+    """Like `flattened`, for lists as text. Where few parts recur, none is ever copied."""
+    if len(cells) >= _MANY_CELLS // 4 and len(separator.encode()) == 1:
+        joined = cells.fill_null("").extend_constant("", 1).str.join("\0").cast(pl.Binary).item()
+        text = np.frombuffer(joined, np.uint8)
+        rows = len(text) - np.count_nonzero(text)
+        if rows == len(cells):
+            hashes = np.empty(rows + np.count_nonzero(text == ord(separator)), np.int64)
+            ends, offsets = np.full(len(hashes) + 1, -1), np.zeros(rows + 1, np.int64)
+            _hash_parts.compiled(text, ord(separator), hashes, ends, offsets)
+            hashes.flags.writeable = False
+            slots, firsts = _numbered(hashes, _FEW_VALUES)
+            if len(firsts):
+                parts = [joined[ends[first] + 1 : ends[first + 1]].decode() for first in firsts]
+                return offsets, Distinct(slots, pl.Series(parts))
+    return flattened(cells.str.split(separator))
+
+
 @dataclass(frozen=True)
 class Distinct:
     """Cell i holds `texts[slots[i]]`. A blank is the empty text."""
@@ -68,14 +116,10 @@ class Distinct:
     @classmethod
     def _by_hash(cls, cells: pl.Series) -> Self | None:
         hashes = cells.to_physical().hash().rechunk().to_numpy().view(np.int64)
-        slots = np.empty(len(cells), np.int32)
-        for room in (_FEW_VALUES, len(cells)):
-            buckets = np.full(2 << (room - 1).bit_length(), -1, np.int32)
-            seen, firsts = np.empty((2, room), np.int64)
-            found = _number.sized(4 * len(cells))(hashes, buckets, seen, firsts, slots)
-            if found >= 0:
-                break
-        values = cells.gather(firsts[:found])
+        slots, firsts = _numbered(hashes, _FEW_VALUES)
+        if not len(firsts):
+            slots, firsts = _numbered(hashes, len(cells))
+        values, found = cells.gather(firsts), len(firsts)
         if _FEW_VALUES < found < len(cells) and not values.gather(slots).equals(cells):
             return None
         return cls(slots, as_text(values).fill_null(""))

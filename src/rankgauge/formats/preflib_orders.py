@@ -1,5 +1,6 @@
 """The body of a PrefLib file: lines such as `12: 3,{1,4},2`."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -82,6 +83,20 @@ def fault_at(text: bytes, position: int, problem: str, cure: str) -> InputError:
     return InputError(problem, cure, line=text.count(b"\n", 0, position) + 1)
 
 
+def read_odd_counts(text: bytes, starts: Ints, counts: Floats, ending: bytes) -> None:
+    """Fill in the counts that are not plain digits. `ending` is the pattern that follows one."""
+    for row in np.flatnonzero(~(counts <= MAX_COUNT)).tolist():
+        line = text[starts[row] : text.index(b"\n", starts[row])]
+        written = re.split(ending, line)[0].decode(errors="replace")
+        try:
+            counts[row] = float(written)
+        except ValueError:
+            counts[row] = np.nan
+        if not 0 <= counts[row] <= MAX_COUNT:
+            problem = f"the count is {written.strip()[:40]!r}"
+            raise fault_at(text, starts[row], problem, "Give the number of voters, from 0 up.")
+
+
 def scan_orders(text: bytes) -> Orders:
     """Parse whole lines. The text must end in a newline."""
     view = np.frombuffer(text, np.uint8)
@@ -97,20 +112,7 @@ def scan_orders(text: bytes) -> Orders:
             "Write it as `count: 1,{2,3},4`, or download the file again.",
         )
     counts = counts[:rows]
-    for row in np.flatnonzero(~(counts <= MAX_COUNT)).tolist():
-        line = text[starts[row] : text.index(b"\n", starts[row])]
-        written = line.split(b":" if b":" in line else b",")[0].decode(errors="replace")
-        try:
-            counts[row] = float(written)
-        except ValueError:
-            counts[row] = np.nan
-        if not 0 <= counts[row] <= MAX_COUNT:
-            raise fault_at(
-                text,
-                starts[row],
-                f"the count is {written.strip()[:40]!r}",
-                "Give the number of voters, from 0 up.",
-            )
+    read_odd_counts(text, starts, counts, b":" if b":" in text else b",")
     entries = offsets[rows]
     tied = keys[:entries] if b"{" in text else None
     return Orders(starts[:rows], counts, offsets[: rows + 1], ids[:entries], tied)

@@ -162,7 +162,7 @@ def recognise(table: Table, options: ReadOptions, by: str | None = None) -> Plan
     found: Plan | InputError
     try:
         found = _plan(table, head, options, by)
-        if not found.layout.ragged or options.get("layout"):
+        if not (found.layout.ragged or found.whole) or options.get("layout"):
             return found
     except InputError as error:
         found = error

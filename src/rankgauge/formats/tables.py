@@ -18,8 +18,8 @@ from rankgauge.formats.json_tables import read_json, text_of
 from rankgauge.formats.names import folded
 from rankgauge.formats.text import check_unpacked
 
-HEAD_ROWS, FEWEST_HEAD_ROWS, HEAD_CELLS = 1000, 30, 50_000
-BLOCK_BYTES = 2**21
+HEAD_ROWS, FEWEST_HEAD_ROWS, HEAD_CELLS = 500, 30, 40_000
+BLOCK_BYTES = 2**22
 MAX_SHEET_CELLS = 50_000_000
 _UNNAMED = re.compile(r"Unnamed: \d+|_duplicated_\d+|__UNNAMED__\d+|__index_level_\d+__")
 
@@ -122,7 +122,7 @@ class FrameTable(Table):
         self._names = self.frame.collect_schema().names()
         check_width(len(self._names))
         rows = min(HEAD_ROWS, max(FEWEST_HEAD_ROWS, HEAD_CELLS // max(len(self._names), 1)))
-        with _reading("a table"):
+        with reading_as("a table"):
             sample = self.frame.head(rows).collect()
         self.head = [list(row) for row in zip(*map(_texts, sample), strict=True)]
         self._header_rows = 0
@@ -140,7 +140,7 @@ class FrameTable(Table):
 
     def body(self, start: int, width: int, columns: Sequence[int] | None) -> pl.DataFrame:
         chosen = range(len(self._names)) if columns is None else columns
-        with _reading("a table"):
+        with reading_as("a table"):
             frame = self.frame.select(pl.nth(c).alias(str(c)) for c in chosen).collect()
         if start < self._header_rows:  # A reader before us took the first ranking for a header.
             top = pl.DataFrame({str(c): [self.head[0][c]] for c in chosen})
@@ -160,7 +160,7 @@ def _texts(column: pl.Series) -> list[str]:
 
 
 @contextmanager
-def _reading(what: str, *failures: type[Exception]) -> Iterator[None]:
+def reading_as(what: str, *failures: type[Exception]) -> Iterator[None]:
     try:
         yield
     except RankgaugeError:
@@ -191,7 +191,7 @@ def _sheets(raw: bytes, wanted: str | None) -> list[Table]:
     import fastexcel
 
     failures = fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, NotImplementedError
-    with _reading("a workbook", *failures):
+    with reading_as("a workbook", *failures):
         if raw.startswith(b"PK"):
             _check_workbook(raw)
         book = fastexcel.read_excel(raw)
@@ -211,7 +211,7 @@ def open_tables(content: bytes, kind: str, sheet: str | None = None) -> list[Tab
     if kind == "xlsx":
         return _sheets(content, sheet)
     if kind == "parquet":
-        with _reading("Parquet"):
+        with reading_as("Parquet"):
             return [FrameTable(pl.scan_parquet(io.BytesIO(content)))]
     if kind in ("json", "jsonl"):
         return [FrameTable(read_json(content, kind == "jsonl"), by_line=kind == "jsonl")]
@@ -248,3 +248,6 @@ def _from_pandas(column: Any) -> pl.Series:
         cells = (cell.tolist() if hasattr(cell, "tolist") else cell for cell in column)
         return pl.Series(list(map(text_of, cells)), dtype=pl.String)
     return pl.Series([*map(text_of, distinct.tolist()), None], dtype=pl.String).gather(codes)
+
+
+_reading = reading_as

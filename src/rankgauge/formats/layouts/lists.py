@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, combinations
 
@@ -14,7 +13,7 @@ import polars as pl
 from rankgauge.core.arrays import Ints, gather_rows, offsets_of
 from rankgauge.core.source import Reading
 from rankgauge.formats.cells import BLANK, Batch
-from rankgauge.formats.distinct import Distinct, as_text
+from rankgauge.formats.distinct import Distinct, as_text, flattened, split
 from rankgauge.formats.head import MOST_TITLE_ROWS, Column, Head
 from rankgauge.formats.json_tables import text_of
 from rankgauge.formats.layouts.layout import (
@@ -175,15 +174,15 @@ class Lists(Layout):
     def entries(self, batch: Batch) -> Entries:
         cells, counts = batch.cells(self.columns), None
         if isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested():
-            return _coded(batch, *_flattened(cells.cast(pl.List(cells.dtype.inner))), ties=False)
+            return _coded(batch, *flattened(cells.cast(pl.List(cells.dtype.inner))), ties=False)
         cells = as_text(cells)
         if self.counted:
             counts = cells.str.extract(_COUNTED).cast(pl.Float64, strict=False).fill_null(1)
             cells = cells.str.replace(_COUNTED, "")
-        if self.separator == BRACKETS or cells.head(2000).n_unique() < 1000:
+        if self.separator == BRACKETS or cells.head(1000).n_unique() < 500:
             entries = self._by_distinct(batch, Distinct.of(cells))
         else:
-            entries = _coded(batch, *_split(cells, self.separator), self.separator == ">")
+            entries = _coded(batch, *split(cells, self.separator), self.separator == ">")
         entries.counts = None if counts is None else counts.to_numpy()
         return entries
 
@@ -194,39 +193,11 @@ class Lists(Layout):
             found = _from_brackets(batch, distinct, texts)
         else:
             lists = pl.Series(texts, dtype=pl.String).str.split(self.separator)
-            found = _coded(batch, *_flattened(lists), self.separator == ">")
+            found = _coded(batch, *flattened(lists), self.separator == ">")
         found.offsets, entries = gather_rows(found.offsets, distinct.slots)
         found.codes = found.codes.take(entries)
         found.keys = None if found.keys is None else found.keys.take(entries)
         return found
-
-
-def _flattened(lists: pl.Series) -> tuple[Ints, Distinct]:
-    """Where each list starts, and the texts of all of them."""
-    offsets = offsets_of(lists.list.len().fill_null(0).to_numpy())
-    return offsets, Distinct.of(lists.explode(empty_as_null=False, keep_nulls=False))
-
-
-def _split(cells: pl.Series, separator: str) -> tuple[Ints, Distinct]:
-    """Like `_flattened`. For short lists, polars' CSV reader is twice as quick as its `split`."""
-    width = max((cell or "").count(separator) for cell in cells.head(_SAMPLE)) + 2
-    if width < 40 and len(separator.encode()) == 1 and len(cells) > 10_000:
-        columns = pl.scan_csv(
-            ("\n" + cells.fill_null("").str.join("\n") + "\n").cast(pl.Binary).item(),
-            has_header=False,
-            separator=separator,
-            quote_char=None,
-            schema=dict.fromkeys(map(str, range(width)), pl.String),
-            truncate_ragged_lines=False,
-            missing_columns="insert",
-        )
-        with suppress(pl.exceptions.PolarsError):  # A longer list is further down.
-            if len(frame := columns.collect().slice(1)) == len(cells):
-                filled = [column for column in frame if column.count()] or [frame[:, 0]]
-                texts = Distinct.of(pl.concat(filled))
-                slots = texts.slots.reshape(len(filled), -1).T.ravel()
-                return np.arange(len(cells) + 1) * len(filled), Distinct(slots, texts.texts)
-    return _flattened(cells.str.split(separator))
 
 
 def _coded(batch: Batch, offsets: Ints, tokens: Distinct, ties: bool) -> Entries:

@@ -32,10 +32,11 @@ def paired(columns: Sequence[Column], sides: frozenset[str]) -> Iterator[Pair]:
     """Columns whose headers differ in just the word for the side."""
     by_words = {tuple(column.words): column for column in reversed(columns)}
     for column in columns:
-        for at, word in enumerate(column.words):
-            for own, other in (side.split("/") for side in sorted(sides) if side.startswith(word)):
-                twin = by_words.get((*column.words[:at], other, *column.words[at + 1 :]))
-                if own == word and twin:
+        for at, word in enumerate(column.words[:6]):
+            for other in sorted(
+                side.split("/")[1] for side in sides if side.startswith(f"{word}/")
+            ):
+                if twin := by_words.get((*column.words[:at], other, *column.words[at + 1 :])):
                     yield column, twin
 
 
@@ -74,7 +75,8 @@ def winner_of(pair: Pair, columns: Sequence[Column], anyway: bool) -> Column | N
     found = []
     for column in (column for column in columns if column not in pair):
         named = column.is_called(_WINNER_WORDS) and len(column.words) <= 3
-        if named or not column.keys.isdisjoint(folded(side.name) for side in pair):
+        pointing = not column.keys.isdisjoint(folded(side.name) for side in pair)
+        if named or (pointing and all(folded(column.name) not in c.keys for c in columns)):
             share = verdicts_in(pair, column)[1]
             if share > 0.5 or column.words == ["winner"] or (named and anyway):
                 found.append(((share, named), column))

@@ -70,7 +70,8 @@ class Sources(Layout):
             columns = [column for column in head.free if column.filled]
             if len(columns) > 1 and columns[0].holds_plain_ranks and _numbers_the_rows(columns[0]):
                 columns = columns[1:]
-            names = [column for column in columns if not column.numeric]
+            known = set[str]().union(*(column.keys for column in columns if not column.numeric))
+            names = [c for c in columns if not c.numeric or 2 * len(c.keys & known) > len(c.keys)]
             ids = all(value.isdigit() for column in columns for value in column.values)
             if not insisted(options, cls) and (
                 len(names) == 1 < len(columns) or not (names or ids)
