@@ -110,6 +110,7 @@ def draw_grouped(grouped: Grouped, screen: Screen) -> None:
     draw_groups(grouped, screen, len(grouped.groups))
     for group in grouped.groups:
         screen.heading(f"{grouped.by}: {group.name}")
+        screen.say(", ".join(f"{m.label} {m.shown}" for m in explain(group.quality)), style="dim")
         size = len(group.consensus.ranking)
         for standing in standings(group.consensus, size, size, size):
             draw_standing(standing, screen)
