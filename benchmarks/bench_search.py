@@ -235,6 +235,8 @@ def searching():
         for turn in range(ROUNDS):
             texts = queries(kind, turn)
             for name, search in contenders.items():
+                if turn > 1 and seconds[name][1] > 8 * seconds["ours"][1]:
+                    continue  # Too far behind to be worth more rounds.
                 time.sleep(0.05)  # Lets the last contender's threads come to rest.
                 start = time.perf_counter()
                 search(texts, depth)
