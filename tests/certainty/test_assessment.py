@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from scipy.stats import kendalltau, norm
-from support import column, parse, public
+from support import column, parse, public, random_lists
 
 import rankgauge as rg
 from rankgauge.certainty.assessment import expected_tau
-from rankgauge.methods import modelled
+from rankgauge.methods import dispersion, modelled
+from rankgauge.methods.luce import PlackettLuce
 from rankgauge.methods.registry import find_method
 
 
@@ -94,6 +95,22 @@ def test_an_erratic_item_gets_the_error_that_resampling_shows(clustered):
     real = np.std([fit.mean for fit in fits], axis=0)
     assert claimed[0] > 1.15 * claimed[1]
     assert (claimed[0], claimed[1:].mean()) == pytest.approx((real[0], real[1:].mean()), rel=0.2)
+
+
+def test_squares_by_cluster_equal_those_of_the_written_out_gradients():
+    rows, scores = random_lists(2, rankings=40), np.linspace(-2, 2, 6)
+    options = {"items": [f"i{item}" for item in range(6)], "unranked": "below"}
+    data = rg.Rankings.from_lists(rows, clusters=np.arange(40) % 5, **options)
+    data.remember("chunks", lambda: data.rows.split(30))
+
+    def squares(groups):
+        parts = (PlackettLuce(data.take(groups == group)) for group in set(groups))
+        return sum(part.slope(scores).gradient ** 2 for part in parts)
+
+    found = dispersion._measure(PlackettLuce(data), scores)
+    assert found.squares == pytest.approx(squares(np.arange(40)))
+    by_cluster = dispersion._by_cluster(found.cells, found.tails, np.exp(scores))[0]
+    assert by_cluster == pytest.approx(squares(data.rows.clusters))
 
 
 def test_clusters_never_narrow_and_a_single_one_says_little():

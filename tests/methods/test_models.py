@@ -119,7 +119,9 @@ def test_derivatives_and_residuals_agree_with_the_gradient(model, unranked, ties
     assert plain.curvature == pytest.approx(dense.matrix.diagonal())
     chunk, by_entry, tails = likelihood.residuals(at)(data.rows)
     total = np.bincount(chunk.codes, by_entry * np.repeat(chunk.counts, chunk.lengths))
-    total -= 0 if tails is None else tails @ chunk.counts * np.exp(at)
+    if tails is not None:
+        reached = tails.standing >= tails.firsts[:, None]
+        total -= (tails.hazards * chunk.counts) @ reached * np.exp(at)
     assert total == pytest.approx(dense.gradient)
 
 
@@ -201,6 +203,16 @@ def test_a_unanimous_top_loses_no_digits_to_its_tail(method):
     result = rg.aggregate(data, method)
     assert result.converged
     assert [row.rank for row in result.ranking] == [*range(1, 9), *[9] * 12]
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+def test_scatter_survives_a_nearly_unanimous_top(clustered):
+    rows = [["B"]] * 7 + [["A", "B", "C", "D"]] * 50
+    options = {"items": list("ABCDE"), "unranked": "below", "counts": [1] * 7 + [2e4] * 50}
+    data = rg.Rankings.from_lists(rows, clusters=range(57) if clustered else None, **options)
+    scores = fitted(data, "plackett-luce", prior=2)
+    assert scores.fit.scatter < 100
+    assert (np.diff(scores.values) < -5).all()
 
 
 def test_below_is_linear_in_the_items_except_for_the_pairs():

@@ -17,7 +17,7 @@ import numpy as np
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.jit import kernel
-from rankgauge.methods.likelihood import Residuals, Slope, laplacian
+from rankgauge.methods.likelihood import Residuals, Slope, Tails, laplacian, standings
 
 #: Pairs for one call of the kernel, so that it can be interrupted.
 _PAIRS_AT_ONCE = 10**8
@@ -97,7 +97,7 @@ def _choose(
         if not tailed:
             continue
 
-        tails[row] = hazard
+        tails[0, row], tails[1, row] = hazard, first
         totals[first, 2] += count * hazard
         totals[first, 3] += count * squares
         for at in range(length):
@@ -157,14 +157,12 @@ class Choices:
     @classmethod
     def at(cls, scores: Floats, *, below: bool, tied: bool, backwards: bool = False) -> "Choices":
         worth = np.exp(-scores if backwards else scores)
-        rising = np.argsort(worth)
-        standing = np.empty(len(worth), np.int64)
-        standing[rising[::-1]] = np.arange(len(worth))
-        return cls(worth, standing, np.cumsum(worth[rising])[::-1].copy(), below, tied, backwards)
+        worth_from = np.cumsum(np.sort(worth))[::-1].copy()
+        return cls(worth, standings(worth), worth_from, below, tied, backwards)
 
     def _scan(self, chunk: Chunk, dense: bool, residuals: Floats) -> tuple[Floats, ...]:
         size, steps = chunk.size, len(chunk.codes) * (5 + dense * chunk.size / 50)
-        totals, tails = np.zeros((size, 4)), np.zeros(len(chunk))
+        totals, tails = np.zeros((size, 4)), np.zeros((2, len(chunk)))
         links, tail_links = np.zeros((2, size * dense, size))
         (item, place), (behind, shared) = np.empty((2, size), np.uint32), np.empty((2, size))
         if self.below or self.tied:
@@ -199,9 +197,11 @@ class Choices:
 
     def residuals(self, chunk: Chunk) -> Residuals:
         by_entry = np.full(len(chunk.codes), np.nan)
-        tails = self._scan(chunk, False, by_entry)[1]
-        if not tails.any():
+        hazards, firsts = self._scan(chunk, False, by_entry)[1]
+        if not hazards.any():
             return Residuals(chunk, -by_entry if self.backwards else by_entry)
-        # A listed item gets back what the tail takes from all, unless it is part of the tail.
-        by_entry += np.repeat(tails, chunk.lengths) * self.worth[chunk.codes]
-        return Residuals(chunk, np.nan_to_num(by_entry, copy=False), tails)
+        inside = self.standing[chunk.codes] >= np.repeat(firsts, chunk.lengths)
+        taken = inside * np.repeat(hazards, chunk.lengths) * self.worth[chunk.codes]
+        # A listed item gets back what the tail takes, unless it is part of the tail.
+        tails = Tails(hazards, firsts.astype(np.int64), self.standing, taken)
+        return Residuals(chunk, np.nan_to_num(by_entry + taken, copy=False), tails)

@@ -15,7 +15,14 @@ import numpy as np
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.jit import kernel
-from rankgauge.methods.likelihood import Likelihood, Residuals, Slope, only_battles, sums_by
+from rankgauge.methods.likelihood import (
+    Likelihood,
+    Residuals,
+    Slope,
+    only_battles,
+    standings,
+    sums_by,
+)
 
 #: What the model expects weighs as much as this many residuals.
 _MODEL_WEIGHT = 30.0
@@ -50,7 +57,7 @@ class _Scatter:
     squares: Floats
     #: How many residuals were free to vary.
     free: float
-    #: The residuals by cluster and item, and the tails by cluster.
+    #: The residuals by cluster and item, and the tails' hazards by cluster and first standing.
     cells: _Sums | None
     tails: _Sums | None
 
@@ -66,36 +73,39 @@ class _Scatter:
 @kernel()
 def _square(
     offsets: Ints, codes: Ints, places: Ints, counts: Floats, below: bool,
-    by_entry: Floats, tails: Floats, worth: Floats, squares: Floats,
+    by_entry: Floats, taken: Floats, squares: Floats,
 ) -> float:  # fmt: skip
     """Add each item's squared residuals, bar the tails' own. Return the choices that rows made."""
     choices = 0.0
     for row in range(len(counts)):
-        start, stop, tail = offsets[row], offsets[row + 1], tails[row] if len(tails) else 0.0
+        start, stop = offsets[row], offsets[row + 1]
         for entry in range(np.uint64(start), np.uint64(stop)):
-            code, residual = np.uint32(codes[entry]), by_entry[entry]
-            squares[code] += counts[row] * residual * (residual - 2 * tail * worth[code])
-        made = stop - start - 1 + (below and stop - start < len(worth))
-        if stop - start == len(worth) and places[stop - 1] > 0:
+            residual, overlap = by_entry[entry], taken[entry] if len(taken) else 0.0
+            squares[np.uint32(codes[entry])] += counts[row] * residual * (residual - 2 * overlap)
+        made = stop - start - 1 + (below and stop - start < len(squares))
+        if stop - start == len(squares) and places[stop - 1] > 0:
             made = places[stop - 1]
         choices += counts[row] * made
     return choices
 
 
 def _scatter(found: Residuals, worth: Floats, below: bool) -> _Scatter:
-    rows, by_entry, tails = found
-    squares = worth**2 * (0 if tails is None else (rows.counts * tails**2).sum())
-    free = _square.sized(2 * len(by_entry))(
-        *rows.arrays, below, by_entry, np.empty(0) if tails is None else tails, worth, squares
-    )
+    (rows, by_entry, tails), size = found, len(worth)
+    squares, taken = np.zeros(size), np.empty(0)
+    if tails is not None:
+        by_first = sums_by(tails.firsts, rows.counts * tails.hazards**2, size)
+        squares, taken = worth**2 * np.cumsum(by_first)[tails.standing], tails.taken
+    free = _square.sized(2 * len(by_entry))(*rows.arrays, below, by_entry, taken, squares)
     if rows.clusters is None:
         return _Scatter(squares, free, None, None)
-    keys = np.repeat(rows.clusters.astype(np.int64), rows.lengths) * rows.size + rows.codes
+    keys = rows.clusters.astype(np.int64) * size
+    cells = np.repeat(keys, rows.lengths) + rows.codes
+    hazards, firsts = (0, 0) if tails is None else (tails.hazards, tails.firsts)
     return _Scatter(
         squares,
         free,
-        _Sums.of(keys, by_entry * np.repeat(rows.counts, rows.lengths)),
-        _Sums.of(rows.clusters, rows.counts * (0 if tails is None else tails)),
+        _Sums.of(cells, by_entry * np.repeat(rows.counts, rows.lengths)),
+        _Sums.of(keys + firsts, rows.counts * hazards),
     )
 
 
@@ -116,14 +126,28 @@ def _measure(model: Likelihood, scores: Floats) -> _Scatter:
     return data.fold(summarise)
 
 
+def _running_sums(values: Floats, groups: Ints) -> Floats:
+    """Cumulative sums that restart with each group, which no other group's size can swamp."""
+    sums, reach = values.copy(), 1
+    while (same := groups[reach:] == groups[:-reach]).any():
+        sums[reach:] += same * sums[:-reach]
+        reach *= 2
+    return sums
+
+
 def _by_cluster(cells: _Sums, tails: _Sums, worth: Floats) -> tuple[Floats, Floats, int]:
     """Each item's squared residuals and number of clusters, and how many residuals were free."""
-    size, count = len(worth), len(tails.keys)
-    clusters, items = np.divmod(cells.keys, size)
-    own_tail = tails.values[np.searchsorted(tails.keys, clusters)]
-    squares = sums_by(items, cells.values * (cells.values - 2 * own_tail * worth[items]), size)
-    squares += (tails.values**2).sum() * worth**2
-    free = count * (size - 1) if tails.values.any() else len(items) - count
+    size, standing = len(worth), standings(worth)
+    (clusters, items), (owners, firsts) = np.divmod(cells.keys, size), np.divmod(tails.keys, size)
+    # What a cluster's tails take from an item grows in steps with the item's standing.
+    hazards = _running_sums(tails.values, owners)
+    step = np.searchsorted(tails.keys, clusters * size + standing[items], "right") - 1
+    taken = hazards[step] * worth[items] * ((step >= 0) & (owners[step] == clusters))
+    by_first = sums_by(firsts, tails.values * (2 * hazards - tails.values), size)
+    squares = sums_by(items, cells.values * (cells.values - 2 * taken), size)
+    squares += worth**2 * np.cumsum(by_first)[standing]
+    count = len(np.unique(owners))
+    free = count * (size - 1) if hazards.any() else len(items) - count
     return squares, np.bincount(items, minlength=size).astype(np.float64), free
 
 

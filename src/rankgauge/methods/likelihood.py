@@ -31,15 +31,22 @@ class Slope:
         )
 
 
-class Residuals(NamedTuple):
-    """Each row's own gradient, for one ranker. It is 0 for the items that the row does not list.
+class Tails(NamedTuple):
+    """Row r takes `hazards[r] * exp(score_j)` from each item j with `standing[j] >= firsts[r]`."""
 
-    Where there are `tails`, row r also takes `tails[r] * worth[j]` from every item j.
-    """
+    hazards: Floats
+    firsts: Ints
+    standing: Ints
+    #: What that comes to for each listed entry.
+    taken: Floats
+
+
+class Residuals(NamedTuple):
+    """Each row's own gradient, for one ranker: `by_entry`, less what its tail takes."""
 
     rows: Chunk
     by_entry: Floats
-    tails: Floats | None = None
+    tails: Tails | None = None
 
 
 class Likelihood(ABC):
@@ -80,6 +87,13 @@ class Likelihood(ABC):
 def sums_by(keys: Ints, values: Floats, size: int = 0) -> Floats:
     """The sum of the values for each key from 0."""
     return np.bincount(keys, values, size).astype(np.float64, copy=False)
+
+
+def standings(worth: Floats) -> Ints:
+    """Each item's position, from 0, in falling order of worth."""
+    standing = np.empty(len(worth), np.int64)
+    standing[np.argsort(-worth, kind="stable")] = np.arange(len(worth))
+    return standing
 
 
 def laplacian(links: Floats) -> Floats:
