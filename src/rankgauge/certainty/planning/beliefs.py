@@ -73,7 +73,7 @@ class Belief(ABC):
     def growing(self, arrivals: Floats) -> Callable[[float], float]:
         """The expected tau if instead the data grew, in kind, by some times its size.
 
-        Each time, items that are apart only by chance gain the precision `arrivals` as well.
+        Each time, items also gain the precision `arrivals`, from new links to the largest group.
         """
 
     def _links(self, items: Ints) -> Floats:
@@ -230,8 +230,9 @@ class SeparateBelief(Belief):
     def growing(self, arrivals: Floats) -> Callable[[float], float]:
         posterior, pairs = self.posterior, self.pairs
         evidence = np.maximum(self._start - posterior.prior_width**-2, 0)
-        growth = np.minimum(evidence, posterior.evidence.diagonal()) + arrivals
-        joins = (arrivals[pairs.first] + arrivals[pairs.second]) * self._apart
+        evidence = np.minimum(evidence, posterior.evidence.diagonal())
+        growth = (evidence + arrivals) * evidence.sum() / max((evidence + arrivals).sum(), 1e-300)
+        joins = np.minimum(arrivals[pairs.first], arrivals[pairs.second]) * self._apart
         return lambda times: self._tau(
             1 / (self._start + times * growth), self._apart / (1 + times * joins)
         )

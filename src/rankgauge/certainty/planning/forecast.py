@@ -57,10 +57,11 @@ def _horizons(curve: Curve, first: float, rankings: float, target: float) -> Ite
 
 
 def _arrivals(posterior: Posterior, listed: Floats) -> Floats:
-    """The precision that as much data again would give to items that are apart by mere chance.
+    """The precision that as much data again would give, beyond repeating today's comparisons.
 
     Items that nobody has ranked turn up about as often as the rarest did (Good, 1953). Where no
     item is rare, or a separate group is well sampled, the separation is taken to be by design.
+    Linked items get one more ranking each, since the rarest were partly just unlucky.
     """
     components = posterior.components[: len(listed)]
     rare, absent = (listed > 0) & (listed <= _RARE), listed == 0
@@ -68,7 +69,7 @@ def _arrivals(posterior: Posterior, listed: Floats) -> Floats:
     well_sampled = np.bincount(components, listed > _RARE)[components] > 0
     rates = np.where(absent, min(turn_up, 1), listed * (rare & ~well_sampled & (components != 1)))
     each = posterior.evidence.diagonal().sum() / listed.sum()
-    return np.pad(rates * each, (0, len(posterior.mean) - len(listed)))
+    return np.pad((rates + (components == 1)) * each, (0, len(posterior.mean) - len(listed)))
 
 
 def same_curve(belief: Belief, tally: Tally, target: float, at_least: float = 0) -> Curve:
