@@ -10,6 +10,7 @@ from harness import PUBLIC_DATA, Row, time_call
 import rankgauge as rg
 from rankgauge.methods.mvr import solve
 
+TRIALS = 45
 MODELS = ("mallows", "plackett-luce", "ability")
 #: Seconds allowed for each proof, and the mean gap to the record allowed after ten, by family.
 PROOFS = {"IO": 0.25, "MB": 0.25, "SGB": 10, "RandB": 30}
@@ -41,8 +42,9 @@ def _timed(function, *args, **options):
 
 
 def _load_kernels():
-    for _ in range(3):
-        solve(np.random.default_rng(0).integers(100, size=(80, 80)), time_limit=0.3)
+    for _ in range(6):
+        solve(np.random.default_rng(0).integers(100, size=(80, 80)), time_limit=0.1)
+        solve(np.random.default_rng(0).integers(2, size=(9, 9)))
 
 
 def ours(*design):
@@ -86,27 +88,28 @@ def _once(prepare, *args):
 
 def ranking_rows():
     for alpha, times in (0, 2), (1, 20), (2, 50):
-        seconds, violations, proved = _once(ours, 50, 1000, alpha, 15)
-        peer_seconds, peer_violations = _once(igraph_ip, 50, 1000, alpha, 15)
+        seconds, violations, proved = _once(ours, 50, 1000, alpha, TRIALS)
+        peer_seconds, peer_violations = _once(igraph_ip, 50, 1000, alpha, TRIALS)
         median, peer = statistics.median(seconds), statistics.median(peer_seconds)
         same = sum(a == b for a, b in zip(violations, peer_violations, strict=True))
         yield Row(
-            f"mvr, 50 items, 1,000 rankings of 10, alpha = {alpha} (median of 15)",
+            f"mvr, 50 items, 1,000 rankings of 10, alpha = {alpha} (median of {TRIALS})",
             f"{median * 1e3:.2f} ms; {sum(proved)} proved, {same} with the peer's optimum",
             f"igraph: {peer * 1e3:,.1f} ms ({peer / median:,.1f}x)",
             f"{times}x",
-            peer >= times * median and all(proved) and same == 15,
+            peer >= times * median and all(proved) and same == TRIALS,
         )
     for items, rankings in (50, 50), (100, 1000):
-        runs = [tuple(_once(ours, items, rankings, alpha, 15)) for alpha in (0, 1, 2)]
+        runs = [tuple(_once(ours, items, rankings, alpha, TRIALS)) for alpha in (0, 1, 2)]
         medians = [statistics.median(seconds) * 1e3 for seconds, _, _ in runs]
+        each = ", ".join(f"{median:.1f}" for median in medians)
         proved = sum(sum(optimal) for _, _, optimal in runs)
         yield Row(
-            f"mvr, {items} items, {rankings:,} rankings of 10, alpha = 0, 1, 2 (medians of 15)",
-            f"{', '.join(f'{median:.1f}' for median in medians)} ms; {proved} of 45 proved",
+            f"mvr, {items} items, {rankings:,} rankings of 10, alpha = 0, 1, 2 (medians)",
+            f"{each} ms; {proved} of {3 * TRIALS} proved",
             "",
             "proved; 10 ms",
-            max(medians) < 10 and proved == 45,
+            max(medians) < 10 and proved == 3 * TRIALS,
         )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 from support import public
 
 from rankgauge.core.errors import InputError
@@ -17,6 +18,7 @@ from rankgauge.core.progress import listening
 from rankgauge.methods.mvr import insertion, packing, relaxation, schedule, solve
 from rankgauge.methods.mvr.block import Block
 from rankgauge.methods.mvr.clock import Clock
+from rankgauge.methods.mvr.margins import strong_components
 
 KINDS = {
     "few": lambda rng, shape: rng.integers(0, 3, shape),
@@ -141,6 +143,7 @@ def test_local_search_leaves_no_gainful_move(size):
     block = Block(wins - wins.T, True, Clock(60))
     list(block.improve(block.order))
     order, cost = block.order.tolist(), violations(wins, block.order)
+    assert block.cost == block.cost_of(block.order)
     for source, target in itertools.product(range(size), repeat=2):
         moved = order.copy()
         moved.insert(target, moved.pop(source))
@@ -153,6 +156,19 @@ def test_compiled_and_interpreted_kernels_find_the_same_order(monkeypatch):
         monkeypatch.setattr(Clock, "run", lambda _, kernel, steps, *args, f=form: f(kernel)(*args))
         orders.append(solve(wins, time_limit=60).order.tolist())
     assert orders[0] == orders[1]
+
+
+def test_blocks_are_the_strong_components_in_order():
+    for seed in range(40):
+        wins = np.random.default_rng(seed).random((30, 30)) < seed / 400
+        margins = wins.astype(np.int64) - wins.T
+        groups = strong_components(margins, Clock(60))
+        count, labels = connected_components(margins > 0, connection="strong")
+        assert sorted(groups) == sorted(
+            np.flatnonzero(labels == at).tolist() for at in range(count)
+        )
+        number = {item: at for at, group in enumerate(groups) for item in group}
+        assert all(number[upper] <= number[lower] for upper, lower in np.argwhere(margins > 0))
 
 
 def test_huge_margins_fit_the_table_of_the_local_search():

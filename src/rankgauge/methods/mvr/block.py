@@ -59,8 +59,9 @@ class Block:
             net += int(np.einsum("ij,ij", self.margins[rows], places[rows, None] < places))
         return (self.total - net) // 2
 
-    def offer(self, order: Ints) -> None:
-        cost = self.cost_of(order)
+    def offer(self, order: Ints, net: int | None = None) -> None:
+        """Keep the order if it is the best. `net` is the local search's figure for it."""
+        cost = self.cost_of(order) if net is None or self.worth > 1 else (self.total + net) // 2
         if cost < self.cost:
             self.best = cost, order.astype(np.int32)
         elif cost == self.cost and (order != self.order).any():
@@ -76,7 +77,7 @@ class Block:
                 descend, self.size**2 * min(passes, 4),
                 self.table, orders, self._turns, self._work, passes, nets, places,
             )  # fmt: skip
-            self.offer(orders[0])
+            self.offer(orders[0], int(nets[0]))
             if passes > 50 or nets[0] == before:
                 return
             yield

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from time import perf_counter
 from typing import Any, ParamSpec, TypeVar
 
@@ -11,6 +12,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _loaded: set[Kernel[..., Any]] = set()
+_solves = count()
 
 
 class Clock:
@@ -19,6 +21,8 @@ class Clock:
     def __init__(self, limit: float) -> None:
         self.limit = limit
         self._start = perf_counter()
+        # A process that solves again and again, as a study does, repays any compiling.
+        self._habitual = next(_solves) >= 4
 
     @property
     def spent(self) -> float:
@@ -41,7 +45,7 @@ class Clock:
         if kernel in _loaded:
             return kernel.compiled(*args, **kwargs)
         with self.stopped():
-            function = kernel.sized(steps)
+            function = kernel.compiled if self._habitual and _loaded else kernel.sized(steps)
             if hasattr(function, "py_func"):
                 _loaded.add(kernel)
                 return function(*args, **kwargs)

@@ -3,17 +3,19 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from rankgauge.core.arrays import Bools, Floats, Ints
+from rankgauge.core.arrays import Floats, Ints
+from rankgauge.core.jit import kernel
+from rankgauge.methods.mvr.clock import Clock
 
 #: Fractional margins are rounded to whole units, about 2 ** FRACTION_BITS of them in all.
 FRACTION_BITS = 44
 #: With fractional counts, a proof holds to within this share of all the margins.
 TOLERANCE = 1e-9
 _CELLS_AT_ONCE = 2**18
-_BITS = 1 << np.arange(63)
 
 
 @lru_cache(maxsize=256)
@@ -64,41 +66,49 @@ def among(table: Ints, items: Ints) -> Ints:
     return part
 
 
-def bit_rows(table: Bools) -> list[int]:
-    """Each row as a set of columns, in the bits of one number."""
-    if len(table) <= len(_BITS):
-        return list((table @ _BITS[: len(table)]).tolist())
-    packed = np.packbits(table, axis=1, bitorder="little")
-    data, width = packed.tobytes(), packed.shape[1]
-    return [int.from_bytes(data[at : at + width], "little") for at in range(0, len(data), width)]
+@kernel()
+def _tarjan(table: Ints, work: Ints, members: Ints, ends: Ints) -> int:
+    """Fill `members` group by group, leaders first, and return how many groups there are."""
+    size = len(table)
+    number, lowest, cursor, path, open_items = work[0], work[1], work[2], work[3], work[4]
+    seen = opened = placed = groups = 0
+    for root in range(size):
+        depth, path[0] = int(number[root] == 0), root
+        while depth:
+            item = path[depth - 1]
+            if number[item] == 0:
+                seen += 1
+                number[item] = lowest[item] = seen
+                open_items[opened] = item
+                opened += 1
+            other, low = cursor[item], lowest[item]
+            while other < size:
+                if table[item, other] < 0:
+                    if number[other] == 0:
+                        break
+                    if lowest[other] < low:
+                        low = lowest[other]
+                other += 1
+            cursor[item], lowest[item] = other, low
+            if other < size:
+                path[depth] = other
+                depth += 1
+                continue
+            depth -= 1
+            if low == number[item]:
+                while lowest[item] <= size:
+                    opened -= 1
+                    members[placed] = open_items[opened]
+                    lowest[open_items[opened]] = size + 1  # Out of the way of later groups.
+                    placed += 1
+                ends[groups] = placed
+                groups += 1
+    return groups
 
 
-def strong_components(table: Ints) -> list[list[int]]:
-    """Groups of items joined by cycles of majorities. No majority points to an earlier group.
-
-    This is Kosaraju's algorithm on sets of bits, which needs only a few steps for each item.
-    """
-    unseen = 0
-
-    def finished_from(root: int, arcs: list[int]) -> list[int]:
-        nonlocal unseen
-        unseen ^= 1 << root
-        if not arcs[root] & unseen:
-            return [root]
-        path, finished = [root], []
-        while path:
-            if onward := arcs[path[-1]] & unseen:
-                path.append(onward.bit_length() - 1)
-                unseen ^= 1 << path[-1]
-            else:
-                finished.append(path.pop())
-        return finished
-
-    def forest(roots: list[int], arcs: list[int]) -> list[list[int]]:
-        nonlocal unseen
-        unseen = (1 << len(table)) - 1
-        return [finished_from(root, arcs) for root in roots if unseen >> root & 1]
-
-    trees = forest([*range(len(table))][::-1], bit_rows(table > 0))
-    latest_first = [item for tree in trees for item in tree][::-1]
-    return [sorted(tree) for tree in forest(latest_first, bit_rows(table < 0))]
+def strong_components(table: Ints, clock: Clock) -> list[list[int]]:
+    """Groups of items joined by cycles of majorities. No majority points to an earlier group."""
+    work = np.zeros((7, len(table)), np.int64)
+    groups = clock.run(_tarjan, table.size / 8, table, work, work[5], work[6])
+    members, ends = work[5].tolist(), work[6, :groups].tolist()
+    return [sorted(members[start:end]) for start, end in pairwise([0, *ends])]

@@ -147,5 +147,5 @@ class Population:
             best = nets[: together[-1].stop].argmin()
             if nets[best] < self._least:
                 self._least = int(nets[best])
-                block.offer(orders[best])
+                block.offer(orders[best], self._least)
             yield

@@ -54,13 +54,13 @@ class Problem:
     """One table of wins, with its items in their order of precedence and split into blocks."""
 
     def __init__(self, wins: Floats, clock: Clock, names: Sequence[str] | None = None) -> None:
-        self.wins = wins
+        self.wins, self.clock = wins, clock
         margins = margins_of(wins)
         self.unit, self.exact = margins.unit, margins.exact
         self.items = precedence(wins, margins.table, names)
         self.margins = among(margins.table, self.items)
         del margins
-        self.groups = strong_components(self.margins)
+        self.groups = strong_components(self.margins, clock)
         self.blocks = {
             number: Block(self._part(group), self.exact, clock)
             for number, group in enumerate(self.groups)
@@ -79,7 +79,7 @@ class Problem:
             for number, group in enumerate(self.groups)
             for place in (self.blocks[number].order.tolist() if len(group) > 1 else [0])
         ])  # fmt: skip
-        order = settled(self.margins, found)
+        order = settled(self.margins, found, self.clock)
         blocks = self.blocks.values()
         optimal = all(block.proved for block in blocks)
         tied = has_free_move(self.margins, order) or (

@@ -1,13 +1,14 @@
 """The fixed rule that chooses between equally good orders."""
 
 from collections.abc import Sequence
-from heapq import heappop, heappush
 from typing import Any
 
 import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints
-from rankgauge.methods.mvr.margins import bands, bit_rows
+from rankgauge.core.jit import kernel
+from rankgauge.methods.mvr.clock import Clock
+from rankgauge.methods.mvr.margins import bands
 
 _REFINEMENTS = 8
 
@@ -25,7 +26,8 @@ def precedence(wins: Floats, margins: Ints, names: Sequence[str] | None) -> Ints
     """
     size = len(wins)
     # Single precision hides the order in which fractional counts were added.
-    ratios = ((np.abs(wins.sum(0)) + 1) / (np.abs(wins.sum(1)) + 1)).astype(np.float32)
+    ratios = (np.abs(wins.sum(0)) + 1) / (np.abs(wins.sum(1)) + 1)
+    ratios = np.minimum(ratios, 1e38).astype(np.float32)
     order: Ints = ratios.argsort(kind="stable")
     if np.diff(ratios[order]).all():
         return order
@@ -44,25 +46,30 @@ def precedence(wins: Floats, margins: Ints, names: Sequence[str] | None) -> Ints
     return np.array(sorted(range(size), key=lambda item: (classes[item], names[item])))
 
 
-def settled(margins: Ints, order: Ints) -> Ints:
+@kernel()
+def _settle(margins: Ints, places: Ints, waiting: Ints, order: Ints) -> None:
+    size = len(places)
+    for item in range(size):
+        ahead = 0
+        for other in range(size):
+            ahead += (margins[item, other] < 0) & (places[other] < places[item])
+        waiting[item] = ahead
+    for place in range(size):
+        item = 0
+        while waiting[item]:
+            item += 1
+        order[place], waiting[item], own = item, -1, places[item]
+        for other in range(size):
+            waiting[other] -= (margins[item, other] > 0) & (own < places[other])
+
+
+def settled(margins: Ints, order: Ints, clock: Clock) -> Ints:
     """Keep every majority that the order keeps, and otherwise put lower indices first."""
     if (margins[order[:-1], order[1:]] > 0).all():
         return order
-    places = order.argsort()
-    ahead = bit_rows((margins < 0) & (places < places[:, None]))
-    # An item waits for one of those that must precede it, and then looks for another.
-    waiting: list[list[int]] = [[] for _ in order]
-    unplaced, candidates, result = (1 << len(order)) - 1, [*range(len(order))], []
-    while candidates:
-        item = heappop(candidates)
-        if blockers := ahead[item] & unplaced:
-            waiting[blockers.bit_length() - 1].append(item)
-            continue
-        result.append(item)
-        unplaced ^= 1 << item
-        for freed in waiting[item]:
-            heappush(candidates, freed)
-    return np.array(result)
+    result = np.empty_like(order)
+    clock.run(_settle, margins.size / 2, margins, order.argsort(), np.empty_like(order), result)
+    return result
 
 
 def has_free_move(margins: Ints, order: Ints) -> bool:
