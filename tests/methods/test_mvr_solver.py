@@ -209,6 +209,12 @@ def test_the_time_limit_leaves_an_order_and_an_honest_gap(kind, size, limit):
     assert best.violations < violations(wins, np.argsort((wins.T - wins).sum(1)))
 
 
+def test_breeding_stops_at_the_limit_even_if_no_generation_fits(monkeypatch):
+    monkeypatch.setattr(schedule, "_prove_all", lambda *_: iter(()))
+    monkeypatch.setattr(schedule, "_LONGEST_RUN", 1e-9)
+    assert not solve(table("many", 60, 0), time_limit=0.05).optimal
+
+
 def test_a_planted_optimum_is_found_among_thousands_of_items():
     size = 1600
     wins = 3 * np.triu(np.ones((size, size)), 1)

@@ -1,6 +1,7 @@
 """One group of items joined by cycles: its best order so far, and its bound."""
 
 from collections.abc import Iterator
+from threading import Lock
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class Block:
         self.bound = 0
         #: The last cost that two different orders were seen to share.
         self.shared_cost = -1
+        self._offering = Lock()
 
     @property
     def cost(self) -> int:
@@ -62,10 +64,11 @@ class Block:
     def offer(self, order: Ints, net: int | None = None) -> None:
         """Keep the order if it is the best. `net` is the local search's figure for it."""
         cost = self.cost_of(order) if net is None or self.worth > 1 else (self.total + net) // 2
-        if cost < self.cost:
-            self.best = cost, order.astype(np.int32)
-        elif cost == self.cost and (order != self.order).any():
-            self.shared_cost = cost
+        with self._offering:
+            if cost < self.cost:
+                self.best = cost, order.astype(np.int32)
+            elif cost == self.cost and (order != self.order).any():
+                self.shared_cost = cost
 
     def improve(self, start: Ints) -> Iterator[None]:
         """Offer the local optimum next to this order. Pauses whenever it has run for long."""

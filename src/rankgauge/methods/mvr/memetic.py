@@ -4,13 +4,13 @@ Survivors must keep a distance from one another, which shrinks to nothing as the
 the search settles only at the last (Lugo, Segura and Miranda, doi:10.1007/s12293-022-00378-5).
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from rankgauge.core.arrays import Ints
-from rankgauge.core.executor import Threads
+from rankgauge.core.executor import SERIAL, Threads, cores, current
 from rankgauge.core.jit import kernel
 from rankgauge.methods.mvr.block import Block
 from rankgauge.methods.mvr.insertion import descend, passes_at_once, workspace
@@ -23,6 +23,8 @@ _SCATTER = 1000
 #: A longer order cannot be found anew in good time, so some of its founders stay near the best.
 _LONG = 300
 _CELLS_AT_ONCE = 3 * 10**7
+_MOST_WORKERS = 4
+_SECONDS_APART = 0.05
 
 
 @kernel()
@@ -78,17 +80,17 @@ def _select(places: Ints, nets: Ints, spacing: int, nearest: Ints, chosen: Ints)
 class Population:
     """Parents in the first half of each array, and their children in the second."""
 
-    def __init__(
-        self, block: Block, children: float, rng: np.random.Generator, workers: int = 1
-    ) -> None:
+    def __init__(self, block: Block, children: float, rng: np.random.Generator) -> None:
         """Size the population for a run that will make about this many children in all."""
-        self._block, self._rng, self._workers = block, rng, workers
+        self._block, self._rng, self._work = block, rng, workspace(block.table)
         self._count = count = int(min(max(children**0.5 / 5, 2), 300))
         self._orders = np.zeros((2 * count, block.size), np.int32)
         self._places = np.zeros((2 * count, block.size), np.int16)
         self._nets = np.zeros(2 * count, np.int64)
-        self._batch = max(min(-(-count // workers), _CELLS_AT_ONCE // block.size**2), 1)
+        self._batch = max(min(count, _CELLS_AT_ONCE // block.size**2), 1)
         self._least = 2**62
+        #: Their orders, places and net costs, once there are any.
+        self.parents: list[Ints] = []
 
     def evolve(self, progress: Callable[[int], float]) -> Iterator[None]:
         """Breed until `progress`, given the children so far, reaches 1. Pauses often."""
@@ -98,6 +100,7 @@ class Population:
         self._orders[count:] = block.order[scattered.argsort(1)]
         yield from self._generation(None)
         self._keep(np.arange(count, 2 * count))
+        self.parents = [array[:count] for array in (self._orders, self._places, self._nets)]
         spacing = _SPACING * np.abs(np.diff(self._places[:count], axis=0)).sum() / (count - 1)
         made, chosen = count, np.empty(count, np.int64)
         while (done := progress(made)) < 1:
@@ -127,25 +130,50 @@ class Population:
         """Make the children, unless they are founders, and take each to a local optimum."""
         block, count, size = self._block, self._count, self._block.size
         orders, places, nets = self._orders[count:], self._places[count:], self._nets[count:]
-        turns = self._rng.permutation(size).astype(np.int32)
-
-        def rear(rows: slice) -> None:
+        turns, batch = self._rng.permutation(size).astype(np.int32), self._batch
+        for start in range(0, count, batch):
+            rows = slice(start, start + batch)
             if draws is not None:
                 block.clock.run(
-                    _cross, 2 * self._batch * size,
+                    _cross, 2 * batch * size,
                     self._orders, self._places, draws[rows], orders[rows], np.empty_like(turns),
                 )  # fmt: skip
             block.clock.run(
-                descend, 6 * self._batch * size**2, block.table, orders[rows], turns,
-                workspace(block.table), passes_at_once(size), nets[rows], places[rows],
+                descend, 6 * batch * size**2, block.table, orders[rows], turns,
+                self._work, passes_at_once(size), nets[rows], places[rows],
             )  # fmt: skip
-
-        batches = [slice(start, start + self._batch) for start in range(0, count, self._batch)]
-        for at in range(0, len(batches), self._workers):
-            together = batches[at : at + self._workers]
-            list(Threads(self._workers).map(rear, together))
-            best = nets[: together[-1].stop].argmin()
+            best = start + nets[rows].argmin()
             if nets[best] < self._least:
                 self._least = int(nets[best])
                 block.offer(orders[best], self._least)
             yield
+
+
+def _mingle(islands: Sequence[Population], rng: np.random.Generator) -> None:
+    """Deal all the parents out afresh."""
+    if all(island.parents for island in islands):
+        deal = rng.permutation(sum(len(island.parents[0]) for island in islands))
+        for arrays in zip(*(island.parents for island in islands), strict=True):
+            hands = np.split(np.concatenate(arrays)[deal], len(islands))
+            for array, hand in zip(arrays, hands, strict=True):
+                array[:] = hand
+
+
+def breed_for(block: Block, seconds: float, rng: np.random.Generator) -> Iterator[None]:
+    """One run, sized to end after this long. Each core breeds a part of the population."""
+    clock, workers = block.clock, 1 if current() is SERIAL else min(cores(), _MOST_WORKERS)
+    start = clock.spent
+    far = np.arange(block.size) + _LONG * rng.random(block.size)
+    yield from block.improve(block.order[far.argsort()])
+    # A child takes about a quarter of the time of such a descent from far away.
+    children = 4 * seconds / max(clock.spent - start, 1e-6)
+    islands = [Population(block, children / workers, stream) for stream in rng.spawn(workers)]
+    runs = [island.evolve(lambda _: (clock.spent - start) / seconds) for island in islands]
+
+    def carry_on(run: Iterator[None]) -> bool:
+        until = min(clock.spent + _SECONDS_APART, start + seconds)
+        return any(clock.spent >= until for _ in run)
+
+    while clock.spent < start + seconds and all([*Threads(workers).map(carry_on, runs)]):
+        _mingle(islands, rng)
+        yield

@@ -12,12 +12,11 @@ from itertools import count, repeat, takewhile
 import numpy as np
 
 from rankgauge.core.arrays import Seed
-from rankgauge.core.executor import SERIAL, cores, current
 from rankgauge.core.progress import stage
 from rankgauge.methods.mvr.block import Block
 from rankgauge.methods.mvr.branching import prove
 from rankgauge.methods.mvr.clock import Clock
-from rankgauge.methods.mvr.memetic import Population
+from rankgauge.methods.mvr.memetic import Population, breed_for
 from rankgauge.methods.mvr.packing import pack_cycles
 
 #: The quick bound often proves a smaller block, and for a larger one the other bound comes late.
@@ -45,18 +44,6 @@ def _towards_proof(block: Block, seed: Callable[[], int]) -> Iterator[None]:
             due, children = 3 * due, 25 * due**0.7
             population = Population(block, children, np.random.default_rng([seed(), step]))
             yield from population.evolve(lambda made: made / children)  # noqa: B023
-
-
-def _breed(block: Block, seconds: float, rng: np.random.Generator) -> Iterator[None]:
-    """One run of breeding on all cores, sized to end after this long."""
-    clock = block.clock
-    start, workers = clock.spent, 1 if current() is SERIAL else min(cores(), 8)
-    nearby = np.arange(block.size) + 300 * rng.random(block.size)
-    yield from block.improve(block.order[nearby.argsort()])
-    # A child takes about a quarter of the time of such a descent from far away.
-    children = 4 * workers * seconds / max(clock.spent - start, 1e-6)
-    population = Population(block, children, rng, workers)
-    yield from population.evolve(lambda made: (clock.spent - start) / seconds)
 
 
 def _prove_all(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -> Iterator[None]:
@@ -96,7 +83,8 @@ def _steps(blocks: Sequence[Block], clock: Clock, seed: Callable[[], int]) -> It
         for block in unproved:
             seconds = min(max(clock.left, 1e-3), _LONGEST_RUN) * block.size**2 / cells
             cells -= block.size**2
-            yield from _breed(block, seconds, np.random.default_rng([seed(), run, 1]))
+            yield from breed_for(block, seconds, np.random.default_rng([seed(), run, 1]))
+            yield
 
 
 def search(blocks: Sequence[Block], clock: Clock, rng: Seed) -> None:
