@@ -4,7 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rankgauge.api.comparing import compare as compare
+    from rankgauge.api.files import convert as convert
+    from rankgauge.api.files import read as read
+    from rankgauge.api.files import write as write
+    from rankgauge.api.gauging import aggregate as aggregate
+    from rankgauge.api.gauging import quality as quality
+    from rankgauge.api.linking import links as links
+    from rankgauge.api.planning import plan as plan
+    from rankgauge.api.reports import report as report
+    from rankgauge.api.runs import evaluate as evaluate
+    from rankgauge.api.runs import fuse as fuse
+    from rankgauge.api.searching import index as index
+    from rankgauge.api.searching import search as search
+    from rankgauge.api.simulating import simulate as simulate
+    from rankgauge.api.simulating import thin as thin
+    from rankgauge.api.studying import study as study
     from rankgauge.core.errors import InputError as InputError
+    from rankgauge.core.errors import RankgaugeError as RankgaugeError
+    from rankgauge.core.errors import TooLargeError as TooLargeError
+    from rankgauge.core.rankings import Rankings as Rankings
 
 __version__ = "0.1.0"
 

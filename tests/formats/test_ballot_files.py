@@ -17,7 +17,10 @@ PREFLIB = (
     "# ALTERNATIVE NAME 2: B / # ALTERNATIVE NAME 3: C / 3: 1,2 / 2: 2,{1,3} / 1: 1,2"
 )
 OLD_PREFLIB = "3 / 1,A  / 2,B / 3,C / 6,6,3 / 3,1,2 / 2,2,{1,3} / 1,1,2"
-BLT = '4 1 / -4 / 3 1 2 0 / (b7) 2 2 - 1=3 4 0 # late / 1 4 0 / 0.5 3 0 / 0 / "A" / B / "C" / 0 / "Poll"'
+BLT = (
+    "4 1 / -4 / 3 1 2 0 / (b7) 2 2 - 1=3 4 0 # late / 1 4 0 / 0.5 3 0 / 0 / "
+    '"A" / B / "C" / 0 / "Poll"'
+)
 
 
 @pytest.mark.parametrize("name", ["t.toi", "download"])
@@ -112,6 +115,11 @@ def test_a_sheet_that_spans_billions_of_cells(tmp_path):
         book.writestr("xl/worksheets/sheet1.xml", '<worksheet><dimension ref="A1:XFD1048576"/>')
     with pytest.raises(rg.TooLargeError, match="cells"):
         rg.read(tmp_path / "t.xlsx")
+
+
+def test_utf8_is_never_taken_for_cp1252(read):
+    names = [f"GENE{number}" for number in range(100)] + ["尺邯虎负"]
+    assert list(read(" / ".join(["item", *names]))) == [names]
 
 
 def test_a_missing_file(tmp_path):

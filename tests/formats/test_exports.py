@@ -42,7 +42,13 @@ def test_qualtrics():
     with pytest.raises(rg.InputError, match=r"(?s)--question Vegetable.*--question Fruits"):
         export("qualtrics-fruit-veg.csv")
     data = export("qualtrics-fruit-veg.csv", question="Vegetable")
-    assert firsts(data) == {"Cucumber": 7, "Lettuce": 6, "Write-In": 6, "Cauliflower": 4, "Broccoli": 3}  # fmt: skip
+    assert firsts(data) == {
+        "Cucumber": 7,
+        "Lettuce": 6,
+        "Write-In": 6,
+        "Cauliflower": 4,
+        "Broccoli": 3,
+    }
     assert export("qualtrics-fruit-veg.csv", question="fruit").items[:2] == ("Apple", "Banana")
 
 

@@ -39,6 +39,11 @@ PLACES = {
     "rank1,rank2 / a,A / A,B": "a>A / A>B",
     "Poll results / Exported,today /  / rank1,rank2 / A,B / B,A": "A>B / B>A",
     "Respondent ID,Your picks, / ,1st choice,2nd choice / 11,A,B / 12,B,A": "A>B / B>A",
+    "rank1,rank2,count / A,B,2 / B,A,3 / Total,,5": "2:A>B / 3:B>A",
+    "Choices,,Tally / rank1,rank2,count / A,B,2 / B,A,3": "2:A>B / 3:B>A",
+    "rank2,rank1, / B,A,0 / A,B,1": "A>B / B>A",
+    "rank1,rank2 / Zoe\u0308,A\xa0B / 尺邯虎负,Zoë": "Zoë>A B / 尺邯虎负>Zoë",
+    "```csv / rank1,rank2 / A,B / ```": "A>B",
     "sep=; / rank1;rank2;count / A;B;1,5": "1.5:A>B",
 }
 ITEMS = {
@@ -60,7 +65,7 @@ ITEMS = {
     "Q1_1,Q1_2 / Rank these fruits for us - Fig,Rank these fruits for us - Kiwi / 2,1 / 1,2": (
         "Kiwi>Fig / Fig>Kiwi"
     ),
-    'Rank_1,Rank_2 / Order - Fig,Order - Kiwi / {"ImportId":"1"},{"ImportId":"2"} / 2,1': "Kiwi>Fig",
+    'Rank_1,Rank_2 / Q - Fig,Q - Kiwi / {"ImportId":"1"},{"ImportId":"2"} / 2,1': "Kiwi>Fig",
     "Respondent ID,Rank these,, / ,A,B,C / 101,2,1,3 / 102,1,2,": "B>A>C / A>B",
     "Rank these,, / A,B,C / 2,1,3 / 1,2,3": "B>A>C / A>B>C",
     "Rate [A],Rate [B],Rate [C],Rank [A],Rank [B] / 5,5,4,2,1 / 3,3,3,1,2": "B>A / A>B",
@@ -128,6 +133,11 @@ PAIRS = {
     "model_a,model_b,winner_model_a,winner_model_b,winner_tie / X,Y,0,1,0 / X,Y,0,0,1": "Y>X / X=Y",
     "right,left,choice / X,Y,left / X,Z,right": "Y>X / X>Z",
     "shown,other,picked / X,Y,Y / Y,Z,Y / Z,X,X": "Y>X / Y>Z / X>Z",
+    "a,b,winner / A,B,a / B,A,a": "A>B / A>B",
+    "Home,Score,Away / X,2-1,Y / Y,0:0,Z": "X>Y / Y=Z",
+    "item_a,item_b,wins_a,wins_b / A,B,7,3 / B,C,0,2": "7:A>B / 3:B>A / 2:C>B",
+    "HomeTeam,AwayTeam,FTHG,FTAG,FTR,HTHG,HTAG / X,Y,1,0,H,0,1 / Y,Z,1,2,A,1,0": "X>Y / Z>Y",
+    "Match,,Goals, / team1,team2,score1,score2 / X,Y,1,2 / Y,Z,3,0": "Y>X / Y>Z",
     "winner,loser,count / A,B,3 / B,A,1": "3:A>B / B>A",
 }
 SOURCES = {
@@ -135,6 +145,7 @@ SOURCES = {
     "Rank,Luo,True / 1,A,B / 2,B,C / 3,C,": "A>B>C / B>C",
     "x,y / A,B / B,NA / C,NA": "A>B>C / B",
     "Judge 1,Judge 2,Judge 3 / A,B,C / B,C,A": "A>B / B>C / C>A",
+    "x,y,z,note / A,B,C,ok / B,C,A,ok / C,A,B,ok / D,D,D,ok": "A>B>C>D / B>C>A>D / C>A>B>D",
     "item / B / A": "B>A",
 }
 SCORES = {"item,j1,j2 / A,1,2 / B,2,1 / C,3,3": "A>B>C / B>A>C"}
@@ -160,6 +171,9 @@ UNCLEAR = {
     "rank1,rank2,count,weight / A,B,2,3": "2:A>B",
     "3,A,B / 7,B,A / 2,A": "3:A>B / 7:B>A / 2:A",
     "A>B,3 / B>A,7": "3:A>B / 7:B>A",
+    "id,ranking / 1,A B C / 2,B A C": "A>B>C / B>A>C",
+    "B / A / C": "B / A / C",
+    "A,B,C": "A>B>C",
     "loved,liked / A,B / A,C / B,A": "A>B / A>C / B>A",
     "id,Fruit / 1,A;B / 2,A;C / 3,A;B;C / 4,B": "A>B / A>C / A>B>C / B",
 }
@@ -174,6 +188,7 @@ WRONG = {
     "rank1,rank2 / A,B / B,A,C": "line 3: this row has more cells",
     'rank1,rank2 / A,B / "B,A / A,B': "line 3: a quotation mark is never closed",
     "rank1,rank2": "holds no rankings",
+    "winner,loser": "has a header but no rows",
     "ranker,item,rank / x,A, / x,B,": "holds no rankings.*gave no ranks",
     "ranker,item,rank / x,A,1 / ,B,2": "line 3: this row has no ranker",
     'Q [A],Q [B] / 1,2 / 2,1 / "1, 2",3': "line 4: '1, 2' holds more than one rank",
@@ -213,18 +228,27 @@ def test_faults_name_the_file_and_line(read, table):
     [
         ("model,t1,t2 / A,.9,.5 / B,.8,", {"layout": "scores"}, "A>B / A"),
         ("m,acc,wer / A,90%,9 / B,80%,5", {"best": "high", "reverse": "wer"}, "A>B / B>A"),
-        ("a,b,c / x,A,1:02.5 / x,B,59.9", {"ranker_column": "a", "item_column": "2", "score_column": "c", "best": "low"}, "B>A"),
-        ("p,q,r / X,Y,0 / X,Y,1 / X,Y,2", {"columns": "p,q", "winner_column": "r", "winner_labels": "0,1,2"}, "X>Y / Y>X / X=Y"),
+        (
+            "a,b,c / x,A,1:02.5 / x,B,59.9",
+            {"ranker_column": "a", "item_column": "2", "score_column": "c", "best": "low"},
+            "B>A",
+        ),
+        (
+            "p,q,r / X,Y,0 / X,Y,1 / X,Y,2",
+            {"columns": "p,q", "winner_column": "r", "winner_labels": "0,1,2"},
+            "X>Y / Y>X / X=Y",
+        ),
         ("p,q / X,Y", {"layout": "pairs", "columns": ["q", "p"]}, "Y>X"),
         ("p,q,r / X,Y,Z", {"layout": "places"}, "X>Y>Z"),
         ("p,q,r / X,Y,Z", {"layout": "rows"}, "p>q>r / X>Y>Z"),
         ("A / B / C", {"layout": "lists"}, "A / B / C"),
+        ("B / A / C", {"layout": "sources"}, "B>A>C"),
         ("A B C / B A", {"separator": " "}, "A>B>C / B>A"),
         ("1,2,3 / 2,3,1", {"layout": "items"}, "3>1>2"),
         ("rank1,rank2,weight / A,B,3", {"count_column": "none"}, "A>B"),
         ("Lunch [A],Lunch [B],Tea [C],Tea [D] / 1,2,2,1", {"question": "tea"}, "D>C"),
     ],
-)  # fmt: skip
+)
 def test_options(read, shown, table, options, expected):
     assert shown(read(table, **options)) == expected
 

@@ -13,13 +13,13 @@ from rankgauge.certainty.planning.beliefs import believe, with_new_items
 from rankgauge.certainty.planning.plan import Plan, first_round, next_round, require_size
 from rankgauge.certainty.planning.roster import Roster, require_judges, roster_of, set_labels
 from rankgauge.core.arrays import Ints, Seed
+from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, protect_inputs
 from rankgauge.core.rankings import Rankings
 from rankgauge.core.source import Item, Source
 from rankgauge.formats.writing import output_format, write_table
 from rankgauge.measures.entropy import spread
-from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.registry import DEFAULT_METHOD, find_method
 from rankgauge.reporting import terminal
 from rankgauge.simulation.parameters import checked_whole, random_stream

@@ -3,23 +3,19 @@
 import os
 import shlex
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial, reduce
-from operator import add
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 
 from rankgauge.api.gauging import aggregate
 from rankgauge.api.opening import input_paths, opened, opened_groups
-from rankgauge.certainty.groups import Grouped, compare_groups
+from rankgauge.certainty.groups import Grouped, compare_groups, pooled
 from rankgauge.certainty.outlook import checked_target
 from rankgauge.core.arrays import Seed
-from rankgauge.core.chunk import concatenate
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike
 from rankgauge.core.progress import stage
-from rankgauge.core.rankings import Rankings
 from rankgauge.core.source import Source
 from rankgauge.formats.options import ReadOptions
 from rankgauge.measures.quality import measure
@@ -83,7 +79,7 @@ def report(
         groups = compare_groups(
             by, parts, partial(measure, rng=seed), partial(rank, method=name), seed
         )
-        data, reading = _pooled(list(parts.values())), {}
+        data, reading = pooled(parts), {}
     with stage("Making the report"), opened(data, scheduler, **reading) as source:
         consensus = rank(source, name)
         model = consensus if "model" in consensus.details else rank(_settled(source))
@@ -101,11 +97,6 @@ def report(
     if output is not None:
         result.save(output)
     return result
-
-
-def _pooled(parts: list[Rankings]) -> Rankings:
-    rows, accounts = concatenate([part.rows for part in parts]), (part.account for part in parts)
-    return replace(parts[0], rows=rows, rankers=None, account=reduce(add, accounts))
 
 
 def _settled(source: Source) -> Source:

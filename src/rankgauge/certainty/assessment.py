@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints, Seed
+from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.errors import InputError
 from rankgauge.core.ranks import shared_ranks
 from rankgauge.core.source import Source
-from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.method import Scores
 from rankgauge.methods.modelled import pooled
 from rankgauge.methods.posterior import Posterior

@@ -7,9 +7,9 @@ import numpy as np
 
 from rankgauge.certainty.camps import Camps, find_camps
 from rankgauge.core.arrays import Floats, Ints, Seed, whole
+from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.result import Result
 from rankgauge.core.source import Item, Source
-from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.method import Scores
 from rankgauge.methods.pairwise import meetings
 

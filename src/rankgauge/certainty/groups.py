@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -46,6 +48,12 @@ class Grouped(Result):
         }
 
 
+def pooled(groups: Mapping[str, Rankings]) -> Rankings:
+    parts = list(groups.values())
+    rows, accounts = concatenate([part.rows for part in parts]), (part.account for part in parts)
+    return replace(parts[0], rows=rows, rankers=None, account=reduce(add, accounts))
+
+
 def compare_groups(
     by: str,
     groups: Mapping[str, Rankings],
@@ -54,11 +62,8 @@ def compare_groups(
     rng: Seed = 0,
 ) -> Grouped:
     """The groups share their items. Orders are compared within their largest components."""
-    parts = list(groups.values())
-    pooled = replace(
-        parts[0], rows=concatenate([part.rows for part in parts]), rankers=None, assumed=False
-    )
-    overall = aggregate(pooled).ranking
+    everyone = replace(pooled(groups), assumed=False)
+    overall = aggregate(everyone).ranking
     results, codes, ranks = [], [], []
     for name, data in tracked(groups.items(), "Gauging each group", len(groups)):
         consensus = aggregate(data)
@@ -71,7 +76,7 @@ def compare_groups(
         ranks.append(ranking.ranks[main])
     offsets = offsets_of(np.array([len(main) for main in codes]))
     orders = Rankings.from_entries(
-        pooled.items, offsets, np.concatenate(codes), np.concatenate(ranks)
+        everyone.items, offsets, np.concatenate(codes), np.concatenate(ranks)
     )
     between = agreement(orders, rng)
     return Grouped(by, tuple(results), between.kendall_tau, between.spearman_rho)

@@ -11,10 +11,10 @@ from rankgauge.certainty.planning.beliefs import believe
 from rankgauge.certainty.planning.choosing import Chooser
 from rankgauge.certainty.planning.forecast import planned_curve, same_curve
 from rankgauge.core.arrays import Seed
+from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.errors import InputError
 from rankgauge.core.result import Result
 from rankgauge.core.source import Item, Source
-from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.method import Scores
 from rankgauge.methods.posterior import Posterior
 

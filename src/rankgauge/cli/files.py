@@ -18,7 +18,7 @@ def convert(
             "--output",
             "-o",
             metavar="FILE",
-            help="The new file: .csv, .tsv, .parquet, .json, .jsonl, .soc, .soi, .toc, .toi or .blt.",
+            help="The new file: csv, tsv, parquet, json, jsonl, soc, soi, toc, toi or blt.",
         ),
     ],
     as_json: Json = False,

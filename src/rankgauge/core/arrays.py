@@ -11,7 +11,7 @@ Bools: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = "int | np.random.Generator | None"
 
 
-def offsets_of(lengths: Ints) -> Ints:
+def offsets_of(lengths: Ints | Bools) -> Ints:
     """Where each row starts in a flat array, followed by where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])

@@ -1,6 +1,7 @@
 """The errors that rankgauge raises on purpose. The CLI prints them and exits with 2."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -36,3 +37,13 @@ class TooLargeError(RankgaugeError):
 def unknown_name(kind: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not on offer."""
     return InputError(f"unknown {kind} {name!r}", f"Choose from: {', '.join(choices)}.")
+
+
+@contextmanager
+def from_line(first_line: int) -> Iterator[None]:
+    """For work on a part of a file: errors count their lines from this one."""
+    try:
+        yield
+    except RankgaugeError as error:
+        line = first_line - 1 + (error.line or 1)
+        raise type(error)(error.problem, error.cure, line=line) from None

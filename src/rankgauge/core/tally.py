@@ -28,7 +28,7 @@ def _add_up(offsets: Ints, codes: Ints, places: Ints, counts: Floats, totals: Fl
 
 
 @kernel()
-def _join(offsets: Ints, codes: Ints, roots: Ints) -> None:
+def join_rows(offsets: Ints, codes: Ints, roots: Ints) -> None:
     """Union-find. Leaves each item pointing at the lowest item of its component."""
     apart = len(roots)
     for row in range(len(offsets) - 1):
@@ -69,7 +69,7 @@ class Tally:
         if not np.array_equal(roots, other.roots):
             links = np.column_stack([np.arange(len(roots)), other.roots]).ravel()
             joining = Chunk(0, np.arange(0, len(links) + 1, 2), links, links[:0], np.empty(0))
-            _join.sized(len(links))(joining.offsets, joining.codes, roots)
+            join_rows.sized(len(links))(joining.offsets, joining.codes, roots)
         return type(self)(
             self.totals + other.totals,
             roots,
@@ -147,7 +147,7 @@ class Tally:
 def tally_chunk(chunk: Chunk) -> Tally:
     totals, roots, lengths = np.zeros((chunk.size, 4)), np.arange(chunk.size), chunk.lengths
     _add_up.sized(2 * len(chunk.codes))(*chunk.arrays, totals)
-    _join.sized(len(chunk.codes) + chunk.size)(chunk.offsets, chunk.codes, roots)
+    join_rows.sized(len(chunk.codes) + chunk.size)(chunk.offsets, chunk.codes, roots)
     return Tally(
         totals,
         roots,

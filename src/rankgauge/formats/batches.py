@@ -26,7 +26,7 @@ from rankgauge.formats.names import MISSING, PADDING, quoted
 from rankgauge.formats.numbers import parse_number
 from rankgauge.formats.plan import Plan
 
-REPEATED_HEADER = "repeated header"
+REPEATED_HEADER, TOTALS = "repeated header", "row of totals"
 
 
 @dataclass(frozen=True)
@@ -65,24 +65,28 @@ class Part:
     clusters: pl.Series | None = None
 
 
-def _without_headers(plan: Plan, frame: pl.DataFrame, first_line: int) -> pl.DataFrame:
-    """Files that were joined end to end repeat their header."""
+def _data_rows(
+    plan: Plan, frame: pl.DataFrame, first_line: int
+) -> tuple[pl.DataFrame, Counter[str]]:
+    """Without a row of totals, or the header that files repeat when they are joined end to end."""
+    others: dict[str, dict[int, str]] = {TOTALS: {0: plan.total}} if plan.total else {}
     columns = plan.layout.columns[:3]
-    if plan.layout.ragged or len(columns) < 2 or plan.style.exact or plan.whole:
-        return frame
-    repeated = None
-    for column in columns:
-        if (cells := frame[str(column)]).dtype != pl.String:
-            return frame
-        same = cells.eq_missing(plan.header[column])
-        if not (repeated := same if repeated is None else repeated & same).any():
-            return frame
-    lined = frame if LINE in frame else frame.with_row_index(LINE, first_line)
-    return lined if repeated is None else lined.filter(~repeated)
+    if len(columns) > 1 and not (plan.layout.ragged or plan.style.exact or plan.whole):
+        others[REPEATED_HEADER] = {column: plan.header[column] for column in columns}
+    dropped: Counter[str] = Counter()
+    for reason, texts in others.items():
+        cells = {text: frame[str(column)] for column, text in texts.items()}
+        if all(own.dtype == pl.String and own.eq(text).any() for text, own in cells.items()):
+            same = pl.all_horizontal(pl.col(str(c)).eq_missing(text) for c, text in texts.items())
+            kept = (frame if LINE in frame else frame.with_row_index(LINE, first_line)).filter(
+                ~same
+            )
+            frame, dropped[reason] = kept, len(frame) - len(kept)
+    return frame, dropped
 
 
 def _counts(batch: Batch, column: int, entries: Entries) -> Floats:
-    (counts,) = replace(batch, labels={}).numbers([column], parse_number)
+    counts: Floats = replace(batch, labels={}).numbers([column], parse_number)[0]
     if not ((counts >= 0) & (counts <= MAX_COUNT)).all():
         listing = np.append(0, np.cumsum(entries.codes >= 0))[entries.offsets]
         rows = np.arange(len(batch)) if entries.rows is None else entries.rows
@@ -141,10 +145,13 @@ def read_batch(plan: Plan, frame: pl.DataFrame, first_line: int) -> Part:
 
     Errors name `first_line` plus the row's index, or the value in a column named `cells.LINE`.
     """
-    batch = Batch(_without_headers(plan, frame, first_line), first_line, plan.style)
+    frame, dropped = _data_rows(plan, frame, first_line)
+    batch = Batch(frame, first_line, plan.style)
     entries = plan.layout.entries(batch)
-    entries.dropped = {**entries.dropped, REPEATED_HEADER: len(frame) - len(batch)}
-    counts = entries.counts if plan.count is None else _counts(batch, plan.count, entries)
+    entries.dropped = {**entries.dropped, **dropped}
+    counts = entries.counts
+    if counts is None and plan.count is not None:
+        counts = _counts(batch, plan.count, entries)
     literal = plan.style.exact or plan.layout.literal
     twice = frozenset[str]() if literal else _drop_second_fillers(entries)
     rows, tidied, used = tidy(

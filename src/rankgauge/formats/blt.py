@@ -65,7 +65,7 @@ def _scan(
     return rows, -1
 
 
-def _ballots(body: bytes, size: int) -> tuple[Floats, Ints, Ints, Ints | None]:
+def _ballots(body: bytes, size: int) -> tuple[Floats, Ints, Ints, Floats | None]:
     """Counts, offsets, codes and keys. An error's line counts from the start of the body."""
     if b"#" in body or b"(" in body or b"," in body:
         body = re.sub(rb"(?m)#.*|^[ \t]*\([^)\n]*\)|,+\r?$", b"", body)
@@ -81,7 +81,7 @@ def _ballots(body: bytes, size: int) -> tuple[Floats, Ints, Ints, Ints | None]:
         problem = f"candidate {quoted(token[0].decode(errors='replace'))} is not declared"
         raise fault_at(body, failure, problem, f"Use the numbers from 1 to {size}, and end in 0.")
     read_odd_counts(body, starts, counts[:rows], rb"\s")
-    keys = np.cumsum(~tied[: offsets[rows]]) if b"=" in body else None
+    keys = np.cumsum(~tied[: offsets[rows]], dtype=np.float64) if b"=" in body else None
     return counts[:rows], offsets[: rows + 1], codes[: offsets[rows]], keys
 
 

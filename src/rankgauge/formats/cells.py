@@ -11,7 +11,7 @@ from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.errors import InputError, TooLargeError
 from rankgauge.formats.distinct import Distinct, as_text
 from rankgauge.formats.guard import unguarded
-from rankgauge.formats.names import OVERVOTE, mark, quoted
+from rankgauge.formats.names import OVERVOTE, mark, quoted, trimmed
 from rankgauge.formats.numbers import LABEL
 
 #: The codes of cells that name no item.
@@ -21,7 +21,7 @@ LINE = "line"
 MAX_NAME_CHARACTERS = 10_000
 _MOST_SORTED = 2000
 #: A text without any of this is a name as it stands.
-_ODD = r"(?i)^$|^[\s'\x1c-\x1f]|[\s\x1c-\x1f]$|\n|vot|skip|blank|no |ranked"
+_ODD = r"(?i)^$|^[\s'\x1c-\x1f]|[\s\x1c-\x1f]$|[\n\xa0\p{M}]|vot|skip|blank|no |ranked"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Style:
     decimal: str | None = "."
 
     def name(self, text: str) -> str:
-        name = text if self.exact else text.strip()
+        name = text if self.exact else trimmed(text)
         return unguarded(name) if self.delimiter else name
 
 
@@ -97,7 +97,7 @@ class Batch:
     def _check(self, names: list[str]) -> None:
         if len(longest := max(names, key=len, default="")) > MAX_NAME_CHARACTERS:
             raise TooLargeError(
-                f"the name {quoted(longest)} is past the limit of {MAX_NAME_CHARACTERS:,} characters",
+                f"the name {quoted(longest)} is past the limit of {MAX_NAME_CHARACTERS:,} letters",
                 "Give the items short names or ids.",
             )
         if (delimiter := self.style.delimiter) and not self.style.exact:
@@ -118,7 +118,7 @@ class Batch:
     def numbers(self, columns: Sequence[int], parse: Callable[[str, str | None], float]) -> Floats:
         """The values, with a row for each column. NaN is a blank, and LABEL is a label."""
         cells = self.cells(columns)
-        if not cells.dtype.is_numeric():
+        if not cells.dtype.is_numeric() and cells.dtype != pl.String:
             cells = as_text(cells)
         # Parsing a short text again takes longer than finding that it was seen before.
         if cells.dtype.is_numeric() or len(set(cells.head(300).to_list())) > 100:

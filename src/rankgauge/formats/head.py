@@ -187,7 +187,7 @@ def _columns(top: list[str], second: list[str], body: list[list[str]]) -> Iterat
 
 
 class Head:
-    """`grid` holds the first rows, of which `header` is the header and `start` the first of data."""
+    """`grid` holds the first rows. `header` and `start`, the first of data, index them."""
 
     def __init__(self, rows: list[list[str]], header: int | None = None) -> None:
         self.grid = grid = [[cell.strip() for cell in row] or [""] for row in rows] or [[""]]
@@ -223,9 +223,13 @@ class Head:
         return 2 * sum(name in below for name in names) >= max(len(names), 1)
 
     def later_headers(self) -> list[int]:
-        """The rows after a gap, where a table may start under a block of other matter."""
+        """Where the header may be instead: after a gap, or under a row of group names."""
         rows = range(self.header + 1, min(len(self.grid) - 1, MOST_TITLE_ROWS))
-        return [at for at in rows if any(self.grid[at]) and not any(self.grid[at - 1])][:3]
+        after_gaps = [at for at in rows if any(self.grid[at]) and not any(self.grid[at - 1])][:3]
+        fuller = [
+            at for at in rows[:1] if _filled(self.grid[at - 1][1:]) < _filled(self.grid[at][1:])
+        ]
+        return after_gaps + fuller * (not self.ragged and not self.header_recurs)
 
     def column(self, name: str | int) -> Column:
         """The column that an option names, by its header or its number."""

@@ -37,7 +37,7 @@ def _load(text: bytes, first_line: int = 1) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"is not valid JSON: {getattr(error, 'msg', 'too deeply nested, or a number too long')}",
+            f"is not valid JSON: {getattr(error, 'msg', 'too deep, or a number too long')}",
             "Mend it, or download the file again if it is cut short.",
             line=first_line + getattr(error, "lineno", 1) - 1,
         ) from None

@@ -9,23 +9,7 @@ from rankgauge.core.errors import InputError
 OVERVOTE, UNDERVOTE = "overvote", "undervote"
 #: What programs write for a blank. The data decide whether it is one.
 MISSING = frozenset(
-    [
-        "NA",
-        "N/A",
-        "n/a",
-        "#N/A",
-        "<NA>",
-        "NaN",
-        "nan",
-        "NULL",
-        "null",
-        "\\N",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-    ]
+    re.findall(r"\S+", "NA N/A n/a #N/A <NA> NaN nan NULL null \\N - -- \u2013 \u2014 .")
 )
 #: What short lists are filled up with, though it is more often a name.
 PADDING = frozenset({"0", "-1", "-99", "None", "none"})
@@ -38,10 +22,15 @@ _WORD = re.compile(r"\d+|[^\W\d_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
+def trimmed(text: str) -> str:
+    """Without outer spaces, and with one form for what looks the same."""
+    plain = text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return plain.strip()
+
+
 def folded(name: str) -> str:
     """Equal for names that differ only in case or spacing."""
-    text = name if name.isascii() else unicodedata.normalize("NFC", name)
-    return " ".join(text.casefold().split())
+    return " ".join(trimmed(name).casefold().split())
 
 
 def mark(name: str) -> str | None:
@@ -56,7 +45,7 @@ def are_plain(names: list[str]) -> bool:
     return (
         len(keys) == len(names)
         and MISSING.isdisjoint(names)
-        and not any(name != name.strip() or "\n" in name or mark(name) for name in names)
+        and not any(name != trimmed(name) or "\n" in name or mark(name) for name in names)
     )
 
 

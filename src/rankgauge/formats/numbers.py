@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from rankgauge.formats.names import MISSING, mark, quoted, vocabulary, words
@@ -38,7 +39,9 @@ _DURATION = re.compile(r"\d{1,4}(:[0-5]\d){1,2}([.,]\d+)?")
 
 
 def _bare(text: str) -> str:
-    return _ORNAMENT.sub("", text).replace("\u2212", "-")
+    return _ORNAMENT.sub(
+        "", text if text.isascii() else unicodedata.normalize("NFKC", text)
+    ).replace("\u2212", "-")
 
 
 def decimal_mark(cells: Iterable[str], usual: str | None) -> str | None:

@@ -29,6 +29,8 @@ class Plan:
     count: int | None = None
     cluster: int | None = None
     by: int | None = None
+    #: The first cell of a last row that holds totals.
+    total: str | None = None
     #: The reading that the table states, or that an option gave, with the reason.
     reading: tuple[Reading, str] | None = None
     notes: tuple[str, ...] = ()
@@ -36,7 +38,13 @@ class Plan:
     @property
     def columns(self) -> tuple[int, ...] | None:
         """The columns that a batch needs. None is all of them, however long a row is."""
-        wanted = {*self.layout.columns, self.count, self.cluster, self.by}
+        wanted = {
+            *self.layout.columns,
+            self.count,
+            self.cluster,
+            self.by,
+            0 if self.total else None,
+        }
         return None if self.layout.ragged else tuple(sorted(c for c in wanted if c is not None))
 
     @property
@@ -50,7 +58,7 @@ class Plan:
         return self.layout.whole
 
     def parse(self, text: bytes) -> pl.DataFrame:
-        """A batch from whole rows of delimited UTF-8 text. An error's line counts from its start."""
+        """A batch from whole rows of delimited UTF-8 text. Lines count from its start."""
         dialect = self.dialect or Dialect()
         if self.columns is None:
             return dialect.parse_ragged(text, len(self.header))

@@ -197,6 +197,10 @@ def read_preflib(text: bytes, data_type: str = "toi") -> Rankings:
     spans = pairwise([header.length, *sorted(cuts | {len(text)})])
     chunks, accounts, voters = zip(*executor.current().map(read_block, spans), strict=True)
     check_voters(header, math.fsum(voters))
+    return rankings_of(header, concatenate(list(chunks)), reduce(add, accounts))
+
+
+def rankings_of(header: Header, rows: Chunk, account: Account) -> Rankings:
     complete = header.data_type.endswith("c")
     reason = (
         "stated in the file" if header.unranked
@@ -207,8 +211,6 @@ def read_preflib(text: bytes, data_type: str = "toi") -> Rankings:
         items=header.items,
         unranked=checked_reading(header.unranked or "unseen"),
         assumed=not (complete or header.unranked),
-        account=replace(
-            reduce(add, accounts), layout=f"PrefLib {header.data_type}", reading_reason=reason
-        ),
-        rows=concatenate(list(chunks)),
+        account=replace(account, layout=f"PrefLib {header.data_type}", reading_reason=reason),
+        rows=rows,
     )

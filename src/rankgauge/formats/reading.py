@@ -11,12 +11,10 @@ from rankgauge.core.rankings import Rankings
 from rankgauge.formats.blt import read_blt
 from rankgauge.formats.options import READ_OPTIONS, ReadOptions
 from rankgauge.formats.preflib import read_preflib
-from rankgauge.formats.text import PREFLIB_TYPES, load
+from rankgauge.formats.text import BALLOT_KINDS, load
 
 if TYPE_CHECKING:
     from rankgauge.formats.tables import Table
-
-_BALLOT_KINDS = ("blt", *PREFLIB_TYPES)
 
 
 def file_name(source: Any) -> str | None:
@@ -36,12 +34,19 @@ def naming(source: Any) -> Iterator[None]:
         raise
 
 
-def _load(source: Any, options: ReadOptions) -> tuple[Any, str]:
+def check_options(kind: str, options: ReadOptions) -> None:
     for name in options.keys() - READ_OPTIONS:
         raise unknown_name("reading option", name, READ_OPTIONS)
-    content, kind = load(source) if file_name(source) is not None else (source, "frame")
     if kind != "xlsx" and options.get("sheet") is not None:
         raise InputError("is not a workbook, so it has no sheets", "Leave out `--sheet`.")
+    for option, value in options.items():
+        if kind in BALLOT_KINDS and option != "unranked" and value is not None:
+            raise _no_columns(option)
+
+
+def _load(source: Any, options: ReadOptions) -> tuple[Any, str]:
+    content, kind = load(source) if file_name(source) is not None else (source, "frame")
+    check_options(kind, options)
     return content, kind
 
 
@@ -64,13 +69,10 @@ def _no_columns(option: str) -> InputError:
 def read_rankings(source: Any, options: ReadOptions) -> Rankings:
     with naming(source):
         content, kind = _load(source, options)
-        if kind not in _BALLOT_KINDS:
+        if kind not in BALLOT_KINDS:
             from rankgauge.formats.table_reading import read_tables
 
             return read_tables(_tables(content, kind, options), options, file_name(source))
-        for option, value in options.items():
-            if option != "unranked" and value is not None:
-                raise _no_columns(option)
         data = read_blt(content) if kind == "blt" else read_preflib(content, kind)
         if not len(data):
             raise InputError("holds no rankings", "It may be cut short: download it again.")
@@ -83,6 +85,6 @@ def read_grouped(source: Any, by: str, options: ReadOptions) -> dict[str, Rankin
 
     with naming(source):
         content, kind = _load(source, options)
-        if kind in _BALLOT_KINDS:
+        if kind in BALLOT_KINDS:
             raise _no_columns("by")
         return read_table_groups(_tables(content, kind, options), by, options, file_name(source))

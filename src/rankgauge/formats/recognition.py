@@ -11,7 +11,7 @@ from rankgauge.core.errors import InputError, unknown_name
 from rankgauge.core.source import Reading, checked_reading
 from rankgauge.formats.cells import Style
 from rankgauge.formats.head import Column, Head
-from rankgauge.formats.layouts.layout import Candidate, Layout, sign_of
+from rankgauge.formats.layouts.layout import HEADER_WORDS, Candidate, Layout, sign_of
 from rankgauge.formats.layouts.registry import LAYOUTS
 from rankgauge.formats.names import folded, listed, quoted
 from rankgauge.formats.numbers import decimal_mark
@@ -21,6 +21,7 @@ from rankgauge.formats.stated import CLUSTER_COLUMN, STATED_PATTERN, VERSION
 from rankgauge.formats.tables import Table
 
 MOST_CHOICES = 12
+_TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 
 
 class UnclearError(InputError):
@@ -91,7 +92,11 @@ def _foremost(found: Sequence[Candidate]) -> list[Candidate]:
     kept: list[Candidate] = []
     for candidate in (c for c in found if not c.doubt and not c.needs):
         rivals = [k.layout for k in kept if k.layout.name != candidate.layout.name]
-        if all(set(rival.columns).isdisjoint(candidate.layout.columns) for rival in rivals):
+        # In a table of matches or in long form, further numbers are no second question.
+        minor = not candidate.question and any(r.name in ("pairs", "long") for r in rivals)
+        if not minor and all(
+            set(rival.columns).isdisjoint(candidate.layout.columns) for rival in rivals
+        ):
             kept.append(candidate)
     return kept
 
@@ -99,9 +104,9 @@ def _foremost(found: Sequence[Candidate]) -> list[Candidate]:
 def _choose(head: Head, options: ReadOptions) -> Candidate:
     every = found = [c for kind in _layouts(options) for c in kind.find(head, options)]
     question = options.get("question")
-    if question is not None and not (found := _asked_for(str(question), every)):
-        if choices := [_choice(c, every) for c in _foremost(every) or every]:
-            raise _unclear(f"no ranking question has the words {quoted(question)}", choices, False)
+    if question is not None and every and not (found := _asked_for(str(question), every)):
+        choices = [_choice(c, every) for c in _foremost(every) or every]
+        raise _unclear(f"no ranking question has the words {quoted(question)}", choices, False)
     plain = _foremost(found)
     described = any(options.get(key) for key in ("item_column", "rank_column", "separator"))
     if not plain and (question or options.get("layout") or (described and len(found) == 1)):
@@ -113,12 +118,17 @@ def _choose(head: Head, options: ReadOptions) -> Candidate:
         if all(candidate.question for candidate in plain):
             problem = f"there are {len(plain)} ranking questions in this table"
         raise _unclear(problem, [_choice(candidate, every) for candidate in plain], True)
+    empty = not any(column.filled for column in head.columns)
+    if empty or (not head.header_recurs and any(c.is_called(HEADER_WORDS) for c in head.columns)):
+        found = [c for c in found if c.layout.name != "rows" or head.ragged]
     if found:
         scored = any(c.layout.name == "scores" and len(c.layout.columns) > 2 for c in found)
         likely = sorted(found, key=lambda c: (c.layout.name != "scores" or not scored, not c.needs))
         likely.sort(key=lambda c: c.layout.name in ("long", "scores") or not c.needs)
         choices = [_choice(candidate, every) for candidate in likely]
         raise _unclear("the table does not make its layout plain", choices, False)
+    if empty:
+        raise UnclearError("has a header but no rows", "Check that the export has any responses.")
     names = ", ".join(kind.name for kind in LAYOUTS)
     raise UnclearError(
         f"no rankings were recognised under the headers {listed([c.name for c in head.columns])}",
@@ -141,7 +151,7 @@ def _count(head: Head, layout: Layout) -> Column | None:
 
     def is_count(column: Column) -> bool:
         name = re.sub(
-            r"^(number|num|no|n|#)[ _.]*(of )?(?=v|b)|^(vote|ballot)[ _]", "", folded(column.name)
+            r"^(number|num|no|n|#)[ _.]*(of )?(?=v|b)|^(vote|ballot)[ _]", "", folded(column.label)
         )
         return name in layout.count_names and column.index not in layout.columns
 
@@ -158,7 +168,24 @@ def _count(head: Head, layout: Layout) -> Column | None:
 
 def recognise(table: Table, options: ReadOptions, by: str | None = None) -> Plan:
     """Look at the head of a table alone. `by` names a column that batches will be split on."""
-    head = Head(table.head)
+    total = _total_label(table)
+    rows = [[] if total and row[:1] == [total] else row for row in table.head]
+    return replace(_under_best_header(table, rows, options, by), total=total)
+
+
+def _total_label(table: Table) -> str | None:
+    """The first cell of the last row, if that row only sums up the others."""
+    first, *rest = table.last or [""]
+    figures = all(re.fullmatch(r"[-+\d\s.,%e]*", cell) for cell in rest)
+    if figures and _TOTAL.fullmatch(first.strip()):
+        return first if sum(row.count(first) for row in table.head[1:]) <= 1 else None
+    return None
+
+
+def _under_best_header(
+    table: Table, rows: list[list[str]], options: ReadOptions, by: str | None
+) -> Plan:
+    head = Head(rows)
     found: Plan | InputError
     try:
         found = _plan(table, head, options, by)
@@ -167,7 +194,7 @@ def recognise(table: Table, options: ReadOptions, by: str | None = None) -> Plan
     except InputError as error:
         found = error
     for header in head.later_headers():
-        later = Head(table.head, header)
+        later = Head(rows, header)
         with suppress(InputError):
             plan = _plan(table, later, options, by)
             if plan.start > header and not plan.layout.whole and not later.ragged:
@@ -254,8 +281,8 @@ def recognise_one(
     choices: list[tuple[Mapping[str, str], str]] = [
         ({"sheet": table.sheet or ""}, plan.layout.title) for table, plan in plans
     ]
-    for table, error in rivals if plans or rivals else unclear:
-        choices += [({"sheet": table.sheet or "", **given}, what) for given, what in error.choices]
+    for table, doubt in rivals if plans or rivals else unclear:
+        choices += [({"sheet": table.sheet or "", **given}, what) for given, what in doubt.choices]
     if not choices:
         raise max(errors, key=lambda entry: len(entry[0].head))[1]
     raise _unclear("the workbook does not make plain which rankings to read", choices, bool(plans))

@@ -185,7 +185,7 @@ def _check(data: Source, plan: Plan, evidence: Evidence) -> None:
     if getattr(plan.layout, "guessed", False) and evidence.repeats > max(10, account.rows / 5):
         ranker = listed([plan.header[column] for column in plan.together])
         raise InputError(
-            f"the same items come again and again {f'under one {ranker}' if ranker else ''}".strip(),
+            "the same items come again and again" + f" under one {ranker}" * bool(ranker),
             "Name the columns that together make one ranking: `--ranker-column A,B`.",
         )
 

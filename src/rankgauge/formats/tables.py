@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from rankgauge.core.errors import InputError, RankgaugeError, TooLargeError, unknown_name
+from rankgauge.core.errors import InputError, RankgaugeError, TooLargeError, from_line, unknown_name
 from rankgauge.formats.delimited import Dialect, Record, check_width, records
 from rankgauge.formats.json_tables import read_json, text_of
 from rankgauge.formats.names import folded
@@ -29,6 +29,8 @@ class Table(ABC):
     head: list[list[str]]
     sheet: str | None = None
     dialect: Dialect | None = None
+    #: The last row that is not blank, in tables that people add totals to.
+    last: Sequence[str] = ()
     #: The names of the columns, where the container has them. They are the head's first row.
     keys: tuple[str, ...] | None = None
 
@@ -60,6 +62,9 @@ class TextTable(Table):
             if cells > HEAD_CELLS and len(self._records) >= FEWEST_HEAD_ROWS:
                 break
         self.head = [record.cells for record in self._records]
+        delimiter = self.dialect.delimiter
+        end = text[-(2**12) :].decode(errors="replace").rstrip(f"{delimiter}\r\n ").rpartition("\n")
+        self.last = [cell.strip('"') for cell in end[2].split(delimiter)]
 
     def position(self, row: int) -> tuple[int, int]:
         if row < len(self._records):
@@ -68,19 +73,16 @@ class TextTable(Table):
 
     def body(self, start: int, width: int, columns: Sequence[int] | None) -> pl.DataFrame:
         line, offset = self.position(start)
-        try:
-            if columns is None:
+        if columns is None:
+            with from_line(line):
                 return self.dialect.parse_ragged(self.text, width, offset)
-            self._check_last_row(start, width)
+        self.check_last_row(start, width)
+        with from_line(line):
             return self.dialect.parse(self.text, width, columns, offset)
-        except RankgaugeError as error:
-            raise type(error)(
-                error.problem, error.cure, line=line - 1 + (error.line or 1)
-            ) from None
 
     def blocks(self, start: int, width: int) -> Iterator[tuple[int, int]]:
         """Spans of the text that hold whole rows, unless a stray quotation mark misleads."""
-        self._check_last_row(start, width)
+        self.check_last_row(start, width)
         text, begin = self.text, self.position(start)[1]
         while begin < len(text):
             end = text.find(b"\n", begin + BLOCK_BYTES) + 1 or len(text)
@@ -91,7 +93,8 @@ class TextTable(Table):
             yield begin, end
             begin = end
 
-    def _check_last_row(self, start: int, width: int) -> None:
+    def check_last_row(self, start: int, width: int) -> None:
+        """A last row that is short and has no line break, unlike the others, was cut off."""
         last, earlier = self.text[self.text.rfind(b"\n") + 1 :], self.head[start:-1]
         regular = len(earlier) >= 20 and all(len(row) == width for row in earlier)
         cells = last.count(self.dialect.delimiter.encode()) + 1
@@ -99,7 +102,7 @@ class TextTable(Table):
             raise InputError(
                 f"the last row stops after {cells} of {width} cells",
                 "Download the file again. If it is whole, end it with a line break.",
-                line=self.text.count(b"\n") + 2 - self.position(start)[0],
+                line=self.text.count(b"\n") + 1,
             )
 
     def located(self, error: RankgaugeError, start: int) -> RankgaugeError:
@@ -126,6 +129,8 @@ class FrameTable(Table):
             sample = self.frame.head(rows).collect()
         self.head = [list(row) for row in zip(*map(_texts, sample), strict=True)]
         self._header_rows = 0
+        if sheet is not None:
+            self.last = [cell for column in self.frame.tail(1).collect() for cell in _texts(column)]
         if sheet is None:
             self.keys = tuple(self._names)
             numbers = [name.removeprefix("column_") for name in self._names]
@@ -161,11 +166,13 @@ def _texts(column: pl.Series) -> list[str]:
 
 @contextmanager
 def reading_as(what: str, *failures: type[Exception]) -> Iterator[None]:
+    caught: tuple[type[BaseException], ...]
+    caught = pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *failures
     try:
         yield
     except RankgaugeError:
         raise
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *failures) as error:
+    except caught as error:
         reason = str(error).partition("\n")[0][:200]
         cure = "It may be damaged or cut short: export it again."
         raise InputError(f"cannot be read as {what}: {reason}", cure) from None
@@ -248,6 +255,3 @@ def _from_pandas(column: Any) -> pl.Series:
         cells = (cell.tolist() if hasattr(cell, "tolist") else cell for cell in column)
         return pl.Series(list(map(text_of, cells)), dtype=pl.String)
     return pl.Series([*map(text_of, distinct.tolist()), None], dtype=pl.String).gather(codes)
-
-
-_reading = reading_as

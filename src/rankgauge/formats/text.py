@@ -16,6 +16,7 @@ MAX_PACKING = 500
 #: Up to here, any packing passes.
 SMALL_UNPACKED_BYTES = 2**26
 PREFLIB_TYPES = ("soc", "soi", "toc", "toi")
+BALLOT_KINDS = ("blt", *PREFLIB_TYPES)
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _SUFFIXES = {"ndjson": "jsonl", "tsv": "csv"} | {
     kind: kind for kind in ("csv", "jsonl", "blt", *PREFLIB_TYPES)
@@ -44,12 +45,11 @@ def check_unpacked(unpacked: int, packed: int, path: PathLike | None = None) -> 
 
 
 def _unpacked(raw: bytes, path: PathLike) -> bytes:
-    content = io.BytesIO()
-    with gzip.open(io.BytesIO(raw)) as file:
-        packed = file.fileobj
+    packed, content = io.BytesIO(raw), io.BytesIO()
+    with gzip.open(packed) as file:
         while block := file.read(2**22):
             content.write(block)
-            check_unpacked(content.tell(), packed.tell(), path)  # type: ignore[attr-defined]
+            check_unpacked(content.tell(), packed.tell(), path)
     return content.getvalue()
 
 
@@ -68,7 +68,16 @@ def read_bytes(path: PathLike) -> bytes:
 def decode(raw: bytes, path: PathLike | None) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    # With next to nothing to judge by, the first encoding that fits wins. A larger sample made
+    # short UTF-8 files pass for cp1252.
+    match = from_bytes(
+        raw,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise InputError("is not text", "Save it as UTF-8.", path)
     return str(match)
@@ -78,9 +87,22 @@ def as_utf8(raw: bytes, path: PathLike | None = None) -> bytes:
     """The text as UTF-8 without a byte order mark, its lines ending in LF or CRLF."""
     text = raw if raw.isascii() else decode(raw, path).encode()
     if b"\0" in text[:4096]:
-        raise InputError("is not text", "Save it as CSV in UTF-8, or as xlsx or Parquet.", path)
+        raise InputError("is not text: it holds zero bytes", "Save it as UTF-8.", path)
     start = text[: 2**16]
     return text.replace(b"\r", b"\n") if start.count(b"\r") > 2 * start.count(b"\n") else text
+
+
+def binary_kind(raw: bytes) -> str | None:
+    return _SIGNATURES.get(raw[:4])
+
+
+def text_kind(text: bytes, path: PathLike) -> str:
+    """By the file's name, or else by how it starts."""
+    if (suffix := suffix_of(path)) in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    start = text[: 2**16].lstrip()
+    shown = (kind for kind, opening in _OPENINGS.items() if re.match(opening, start))
+    return next(shown, "json" if suffix == "json" else "csv")
 
 
 def load(path: PathLike) -> tuple[bytes, str]:
@@ -89,13 +111,13 @@ def load(path: PathLike) -> tuple[bytes, str]:
     The kind is `csv`, `xlsx`, `parquet`, `json`, `jsonl`, `blt` or one of PrefLib's types.
     """
     raw, suffix = read_bytes(path), suffix_of(path)
-    if kind := _SIGNATURES.get(raw[:4]):
+    if kind := binary_kind(raw):
         return raw, kind
     text = as_utf8(raw, path)
+    if text.startswith(b"```"):  # Pasted with its code fence.
+        text = re.sub(rb"(?m)^```\w*", b"", text)
     if not re.search(rb"\S", text):
         raise InputError("is empty", "Export or download it again.", path)
     if suffix in ("xlsx", "parquet"):
         raise InputError(f"is text, not {suffix}", "Give it its right suffix, such as .csv.", path)
-    start = text[: 2**16].lstrip()
-    shown = (kind for kind, opening in _OPENINGS.items() if re.match(opening, start))
-    return text, _SUFFIXES.get(suffix) or next(shown, "json" if suffix == "json" else "csv")
+    return text, text_kind(text, path)

@@ -1,4 +1,4 @@
-"""Writing tables and rankings. The suffix picks the format, and a file appears whole or not at all."""
+"""Writing tables and rankings, whole or not at all. The suffix picks the format."""
 
 import gzip
 import json

@@ -1,6 +1,7 @@
 """Sources that gave the same ranking, where chance does not explain it."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -18,6 +19,7 @@ LONG_LIST = 20
 SURPRISE = 1e-3
 #: People copy a form's order or a party's list, so no place is taken to be less likely than this.
 LEAST_CHANCE = 0.25
+_COPY_NUMBER = re.compile(r"( \(\d+\)|\.\d+|_duplicated_\d+)$")
 
 
 def twin_sources(data: Source) -> tuple[tuple[str, ...], ...]:
@@ -65,12 +67,12 @@ def _equal(prints: Ints, among: Ints) -> list[list[int]]:
 
 def _namesakes(names: Sequence[str], prints: Ints) -> list[list[int]]:
     """Rows equal in name and ranking, unless it is usual here for one name to give several."""
-    if len(set(names)) == len(names):
-        return []
-    by_name = defaultdict(list)
+    by_name, known = defaultdict(list), set(names)
     for row, name in enumerate(names):
+        # A repeated header is read as `name (2)`, and comes from a data frame as `name.1`.
+        stem = _COPY_NUMBER.sub("", name)
         if name:
-            by_name[name].append(row)
+            by_name[stem if stem in known else name].append(row)
     repeated = [rows for rows in by_name.values() if len(rows) > 1]
     same = [rows for rows in repeated if (prints[rows] == prints[rows[0]]).all()]
     return same if 4 * (len(repeated) - len(same)) <= len(by_name) else []

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rankgauge.core.arrays import Floats
+from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.source import Source
-from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.fitting import Fit, Prior
 from rankgauge.methods.likelihood import Likelihood, has_tails, only_battles
 from rankgauge.methods.luce import PlackettLuce, TwoWayLuce

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rankgauge.core.arrays import Floats, Ints
+from rankgauge.core.arrays import Floats, Ints, offsets_of
 from rankgauge.core.errors import TooLargeError
 from rankgauge.core.jit import kernel
 from rankgauge.core.progress import stage
@@ -133,9 +133,10 @@ def _packed(data: Source, items: Ints, cuts: Ints) -> list[Ints]:
     block[items] = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
     position[items] = np.arange(len(items)) - cuts[block[items]]
     winners, losers, margins = majorities(data)
+    keys: Ints
     if noise(data) or margins.max(initial=0) >= 2**31:
         distinct, levels = np.unique(margins, return_inverse=True)
-        keys = np.cumsum(np.diff(distinct, prepend=0) > noise(data))[levels]
+        keys = offsets_of(np.diff(distinct, prepend=0) > noise(data))[levels + 1]
     else:
         keys = margins.astype(np.int64)
     keys <<= 16

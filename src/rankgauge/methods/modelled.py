@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankgauge.core.arrays import Floats
+from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.ranks import shared_ranks
 from rankgauge.core.source import Source
-from rankgauge.methods.blas import one_blas_thread
 from rankgauge.methods.fitting import FLAT_WIDTH, Fit, Prior, checked_prior
 from rankgauge.methods.likelihood import Likelihood, laplacian
 from rankgauge.methods.method import Scores

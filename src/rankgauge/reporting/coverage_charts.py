@@ -44,7 +44,7 @@ def pair_map(covered: Coverage) -> Spec:
     wide = max(counts) > 30 * min(counts)
     scale: Spec = {"range": ["#dcebf6", BLUE, "#08304f"], "interpolate": "lab"}
     colour = number("n", "Comparisons per pair", legend=LEGEND | {"format": ",.3~r"})
-    colour["scale"] = scale | {"type": "log" if wide else "linear", "zero": not wide}
+    colour["scale"] = {**scale, "type": "log"} if wide else {**scale, "zero": True}
     ticks = {"values": list(range(0, len(labels), 5))} if covered.binned else {}
     place = {
         "x": labelled("x", axis, labelAngle=0 if covered.binned else -90, **ticks),

@@ -78,7 +78,7 @@ class Chooser:
         # A shortlist may lack what this ranker needs, or have run out of groups to join.
         apart = np.unique(self._groups[menu.items[~self.joined[menu.items]]])
         return len(apart) < min(self.groups_apart, self.length - 1) or any(
-            mask is not None and mask[menu.items].sum() < min(self.length, np.count_nonzero(mask))
+            mask is not None and mask[menu.items].sum() < min(self.length, int(mask.sum()))
             for mask in (allowed, fresh)
         )
 

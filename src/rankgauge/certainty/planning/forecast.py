@@ -35,7 +35,7 @@ class Curve:
         self.taus.append(max(tau, self.taus[-1]))
 
     def at(self, added: float) -> float:
-        return 1 - float(np.interp(added, self.added, [*map(_sharpness, self.taus)])) ** -0.5
+        return float(1 - np.interp(added, self.added, [*map(_sharpness, self.taus)]) ** -0.5)
 
     def needed(self, target: float) -> int | None:
         if self.taus[-1] < target:
@@ -65,7 +65,7 @@ def _arrivals(posterior: Posterior, listed: Floats) -> Floats:
     """
     components = posterior.components[: len(listed)]
     rare, absent = (listed > 0) & (listed <= _RARE), listed == 0
-    turn_up = (np.count_nonzero(listed == 1) + rare.any() / 2) / max(np.count_nonzero(absent), 1)
+    turn_up = (np.count_nonzero(listed == 1) + rare.any() / 2) / max(int(absent.sum()), 1)
     well_sampled = np.bincount(components, listed > _RARE)[components] > 0
     rates = np.where(absent, min(turn_up, 1), listed * (rare & ~well_sampled & (components != 1)))
     each = posterior.evidence.diagonal().sum() / listed.sum()

@@ -203,7 +203,8 @@ def conflicts_from(
             raise InputError(
                 "the conflicts are not pairs", "Give (ranker, item) pairs, a mapping or a file."
             ) from None
-    found, absent = [], {}
+    found = []
+    absent: dict[str, None] = {}
     for ranker, item, line in stated:
         who, what = ranker_index.find(ranker), item_index.find(item)
         if who is None:

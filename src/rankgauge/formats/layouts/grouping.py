@@ -37,6 +37,14 @@ def labels_of(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
     return joined
 
 
+def runs(frame: pl.DataFrame, columns: Sequence[int]) -> tuple[Ints, pl.Series]:
+    """Where each run of rows with one label starts, and that label."""
+    cells = frame.select(map(str, columns))
+    changes = cells.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+    starts = np.append(0, changes.slice(1).arg_true().to_numpy() + 1)
+    return starts, labels_of(cells[starts], columns)
+
+
 def _respelt(labels: pl.Series, lengths: Ints, codes: Ints) -> pl.Series:
     """With one spelling for each ranker, unless that would give one of them an item twice."""
     first: dict[str, str] = {}
@@ -57,24 +65,20 @@ def group_rows(batch: Batch, columns: Sequence[int], codes: Ints) -> Groups:
     if not columns or not len(batch):
         return Groups(np.array([0, len(batch)][: 1 + bool(len(batch))]))
     # Rows mostly come in runs, so the text of each run's first row is all that needs a look.
-    changes = pl.any_horizontal(pl.col(str(c)).ne_missing(pl.col(str(c)).shift()) for c in columns)
-    starts = np.append(
-        0, batch.frame.select(changes).to_series().slice(1).arg_true().to_numpy() + 1
-    )
-    offsets = np.append(starts, len(batch)).astype(np.int64)
-    labels = labels_of(batch.frame.select(map(str, columns))[starts], columns)
+    starts, labels = runs(batch.frame, columns)
+    offsets: Ints = np.append(starts, len(batch)).astype(np.int64)
     distinct = labels.n_unique()
     if distinct <= MOST_NAMED_RANKERS and not batch.style.exact:
         labels = _respelt(labels, np.diff(offsets), codes)
         distinct = labels.n_unique()
     order = None
     if distinct < len(labels):
-        runs = (
+        parts = (
             labels.to_frame("label").with_row_index().group_by("label", maintain_order=True).all()
         )
-        labels, members = runs["label"], runs["index"].explode().to_numpy().astype(np.int64)
+        labels, members = parts["label"], parts["index"].explode().to_numpy().astype(np.int64)
         ends, order = gather_rows(offsets, members)
-        offsets = ends[offsets_of(runs["index"].list.len().to_numpy())]
+        offsets = ends[offsets_of(parts["index"].list.len().to_numpy())]
     names = None
     if len(labels) <= MOST_NAMED_RANKERS:
         names = list(map(batch.style.name, labels))

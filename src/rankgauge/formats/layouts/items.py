@@ -1,4 +1,4 @@
-"""A column per item, whose cells are ranks: `Question [Option]` over `2`, `2nd choice`, `Second`."""
+"""A column per item, with ranks in its cells: `Q [Option]` over `2`, `2nd choice`, `Second`."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

@@ -11,6 +11,7 @@ from rankgauge.core.source import Reading
 from rankgauge.formats.cells import Batch
 from rankgauge.formats.head import Column, Head
 from rankgauge.formats.names import vocabulary
+from rankgauge.formats.numbers import PLACE_WORDS
 from rankgauge.formats.options import ReadOptions
 
 #: Up to this many, the names of the rankers are kept.
@@ -29,6 +30,10 @@ ITEM_WORDS = vocabulary(
 )
 SCORE_WORDS = vocabulary(
     "score scores points pts rating grade stars goals runs relevance accuracy marks votes"
+)
+ORDER_WORDS = PLACE_WORDS | vocabulary("rankings order orders ordering preferences ballot ballots")
+HEADER_WORDS = (
+    ORDER_WORDS | RANKER_WORDS | ITEM_WORDS | vocabulary("question answer sep votes name")
 )
 
 

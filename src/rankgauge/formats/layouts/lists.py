@@ -17,22 +17,19 @@ from rankgauge.formats.distinct import Distinct, as_text, flattened, split
 from rankgauge.formats.head import MOST_TITLE_ROWS, Column, Head
 from rankgauge.formats.json_tables import text_of
 from rankgauge.formats.layouts.layout import (
-    ITEM_WORDS,
-    RANKER_WORDS,
+    HEADER_WORDS,
+    ORDER_WORDS,
     Candidate,
     Entries,
     Layout,
     insisted,
 )
-from rankgauge.formats.names import MISSING, folded, listed, quoted, vocabulary, words
-from rankgauge.formats.numbers import PLACE_WORDS
+from rankgauge.formats.names import MISSING, folded, listed, quoted, words
 from rankgauge.formats.options import ReadOptions
 
 LIST_READING: tuple[Reading, bool, str] = "unseen", True, "a list does not say why it is short"
 #: The separator that stands for a list in brackets.
 BRACKETS = "[]"
-_ORDER_WORDS = PLACE_WORDS | vocabulary("rankings order orders ordering preferences ballot ballots")
-_HEADER_WORDS = _ORDER_WORDS | RANKER_WORDS | ITEM_WORDS | vocabulary("question answer sep votes")
 _COUNTED = r"^\s*(\d+(?:\.\d+)?)\s*(?::|x\s|\*)\s*"
 _SAMPLE = 200
 
@@ -78,7 +75,7 @@ def first_list(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
     start = 0
     for row in lists[: min(MOST_TITLE_ROWS, len(lists) - 1)]:
         strange = all(uses[cell] == 1 for cell in row)
-        named = any(not _HEADER_WORDS.isdisjoint(words(c)) and not c[-1].isdigit() for c in row)
+        named = any(not HEADER_WORDS.isdisjoint(words(c)) and not c[-1].isdigit() for c in row)
         wordy = len(row) == 1 and " " in row[0] and max(map(len, lists)) > 1
         if row and not (strange and (named or wordy)) and not row[0].startswith("# "):
             break
@@ -98,7 +95,7 @@ def leading_numbers(head: Head, column: Column) -> tuple[str | None, dict[str, s
 
 def _doubt(column: Column, lists: list[list[str]], separator: str) -> str | None:
     uses = Counter(chain.from_iterable(lists))
-    spoken_of = column.is_called(_ORDER_WORDS)
+    spoken_of = column.is_called(ORDER_WORDS)
     if separator == ">" and not any("<" in name for name in uses):
         return None
     if not spoken_of and (max(uses.values()) < 2 or len(uses) > 0.7 * uses.total()):
@@ -132,6 +129,8 @@ class Lists(Layout):
             separator = options.get("separator") or _separator(cells)
             if not separator and insisted(options, cls) and (alone or chosen):
                 separator = ">"
+            if not separator and cells and (alone or column.is_called(ORDER_WORDS)):
+                yield from _unseparated(head, column, cells)
             if separator and cells and (chosen or alone or not column.numeric):
                 yield from cls._candidate(head, column, separator, bool(chosen or alone))
 
@@ -198,6 +197,17 @@ class Lists(Layout):
         found.codes = found.codes.take(entries)
         found.keys = None if found.keys is None else found.keys.take(entries)
         return found
+
+
+def _unseparated(head: Head, column: Column, cells: list[str]) -> Iterator[Candidate]:
+    """What a column may be whose cells have no usual separator."""
+    parts = Counter(part for cell in cells for part in cell.split())
+    given = {"columns": head.spelt([column])}
+    layout, doubt = Lists((column.index,)), "they may be something else"
+    if len(cells) < parts.total() and 1.5 * len(parts) < parts.total():
+        yield Candidate(layout, "spaces part the items", given | {"separator": " "}, needs=doubt)
+    elif len(head.columns) == 1:
+        yield Candidate(layout, "each line is a vote for one item", needs=doubt)
 
 
 def _coded(batch: Batch, offsets: Ints, tokens: Distinct, ties: bool) -> Entries:

@@ -63,9 +63,7 @@ class Long(Layout):
         given["rank_column" if ranked else "score_column"] = head.spelt([value])
         doubt = needs = None
         if not (ranked or options.get("best") or value.is_called(SCORE_WORDS)):
-            needs = (
-                f"the direction of {quoted(value.name)} is unknown (`--best high` or `--best low`)"
-            )
+            needs = f"the direction of {quoted(value.name)} is unknown: give `--best high` or `low`"
         given |= {} if ranked else {"best": best}
         named = options.get("item_column") or names_items(item)
         texts = [c for c in head.free if c.filled and not c.numeric and c is not value]
@@ -82,9 +80,8 @@ class Long(Layout):
         by = f"each {' and '.join(quoted(c.name) for c in ranker)}" if ranker else "the table"
         summary = f"{by} ranks {quoted(item.name)} by {quoted(value.name)}"
         summary += "" if ranked else f", {best}est first"
-        usual = [c.words for c in (*ranker, item, value)][-3:] in (
-            [["ranker"], ["item"], ["rank"]], [["item"], ["rank"]], [["component"], ["item"], ["rank"]],
-        )  # fmt: skip
+        roles = [" ".join(c.words) for c in (*ranker, item, value)][-3:]
+        usual = roles[-2:] == ["item", "rank"] and roles[:-2] in ([], ["ranker"], ["component"])
         guessed = not options.get("ranker_column") and not usual and not insisted(options, cls)
         return Candidate(
             cls(indices([item, value, *ranker]), ranked, sign_of(best), guessed),
@@ -107,7 +104,9 @@ class Long(Layout):
         names, (codes,) = batch.items(self.columns[:1])
         (values,) = batch.numbers(self.columns[1:2], parse_rank if self.ranked else parse_number)
         groups = group_rows(batch, self.together, codes)
-        keys, dropped, no_show = values * self.sign if self.sign < 0 else values, {}, {}
+        keys = -values if self.sign < 0 else values
+        dropped: dict[str, int] = {}
+        no_show: dict[str, Bools] = {}
         if groups.order is not None:
             codes, keys, values = (array.take(groups.order) for array in (codes, keys, values))
         sizes = np.diff(groups.offsets)
@@ -131,7 +130,7 @@ class Long(Layout):
     def _without_blanks(
         self, batch: Batch, groups: Groups, codes: Ints, values: Floats
     ) -> tuple[Ints, Floats, Ints, dict[str, int], dict[str, Bools]]:
-        """A blank rank or a label is last. Without a ranker, an item or a score, a row is left out."""
+        """A blank rank or a label is last. A row that lacks anything else is left out."""
         group = np.repeat(np.arange(len(groups.offsets) - 1), np.diff(groups.offsets))
         given, named = np.isfinite(values), codes >= 0
         orphan = group == (-1 if groups.nameless is None else groups.nameless)

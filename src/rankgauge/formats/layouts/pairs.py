@@ -1,6 +1,6 @@
 """Pairs: a winner and a loser, two items and a winner label, or two teams and two scores."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +35,7 @@ from rankgauge.formats.numbers import parse_number
 from rankgauge.formats.options import ReadOptions
 
 SELF_MATCH, UNDECIDED, ONE_SIDE = "item against itself", "no result", "a side is missing"
+_WINS = vocabulary("win wins votes")
 _TRUE = vocabulary("1 1.0 true yes y t x tie draw")
 
 
@@ -56,6 +57,8 @@ class Pairs(Layout):
 
     verdicts: Verdicts | None = None
     sign: float = -1.0
+    #: Whether the two numbers count each side's wins, so that a row holds many matches.
+    tallies: bool = False
 
     @classmethod
     def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
@@ -93,10 +96,10 @@ class Pairs(Layout):
         scores = [_two(stated, "--score-column")] if stated else scores_of(pair, free)
         apart = [column for column in free if not any(column in both for both in scores)]
         decided = any(paired(pair, DECIDED))
-        winners: Sequence[Column | None] = head.choose(options.get("winner_column")) or [
-            None if stated else winner_of(pair, apart, anyway=not (scores or decided))
-        ]
-        if winner := winners[0]:
+        winner = next(iter(head.choose(options.get("winner_column"))), None)
+        if winner is None and not stated:
+            winner = winner_of(pair, apart, anyway=not (scores or decided))
+        if winner is not None:
             labels = options.get("winner_labels")
             verdicts = (
                 Verdicts.given(split_names(labels)) if labels else verdicts_in(pair, winner)[0]
@@ -109,8 +112,13 @@ class Pairs(Layout):
         for both in scores if stated or not decided else []:
             known = best or stated or both[0].is_called(GOALS)
             summary = f"{sides}, won by the {best or 'high'}er of {listed([c.name for c in both])}"
+            tallies = both[0].is_called(_WINS) and any(
+                r > 1 for c in both for r in c.ranks.values()
+            )
+            if tallies:
+                summary = f"{sides}, with their wins counted in {listed([c.name for c in both])}"
             yield Candidate(
-                cls(indices([*pair, *both]), sign=sign_of(best or "high")),
+                cls(indices([*pair, *both]), None, sign_of(best or "high"), tallies),
                 summary,
                 given | {"score_column": head.spelt(both), "best": best or "high"},
                 needs=None if known else "these numbers may not be the scores",
@@ -120,6 +128,8 @@ class Pairs(Layout):
     def entries(self, batch: Batch) -> Entries:
         names, (first, second) = batch.items(self.columns[:2])
         missing = (first < 0) | (second < 0)
+        if self.tallies:
+            return self._tallied(batch, names, first, second, missing | (first == second))
         result = self._results(batch, names, first, second, missing)
         reasons = {
             ONE_SIDE: (first < 0) != (second < 0),
@@ -137,6 +147,23 @@ class Pairs(Layout):
         offsets = np.arange(0, codes.size + 1, 2)
         return Entries(
             names, offsets, codes.ravel(), keys, reasons=reasons, blanks=bool(missing.any())
+        )
+
+    def _tallied(
+        self, batch: Batch, names: list[str], first: Ints, second: Ints, void: Bools
+    ) -> Entries:
+        wins = np.nan_to_num(batch.numbers(self.columns[2:], parse_number), posinf=-1) * ~void
+        if (wrong := (wins < 0).any(axis=0)).any():
+            raise batch.fault(wrong.argmax(), "these are no counts of wins", "Count from 0 up.")
+        used = int(wins.any(axis=0).sum())
+        return Entries(
+            names,
+            np.arange(0, 4 * len(batch) + 1, 2),
+            np.column_stack([first, second, second, first]).ravel(),
+            rows=np.arange(2 * len(batch)) // 2,
+            rows_used=used,
+            counts=wins.T.ravel(),
+            dropped={UNDECIDED: len(batch) - used},
         )
 
     def _results(

@@ -161,7 +161,7 @@ class Places(Layout):
             columns = [entry.column for entry in group]
             doubt = _doubt(head, group, columns)
             for column in head.columns[max(indices(columns)) + 1 : head.width]:
-                if column.name or not column.filled:
+                if column.name or column.keys.isdisjoint(columns[0].keys | columns[-1].keys):
                     break
                 columns.append(column)
             yield cls._candidate(head, columns, columns[0].question or group[0].stem, doubt)

@@ -24,7 +24,8 @@ class Rows(Layout):
 
     @classmethod
     def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
-        if not (head.header_recurs or head.ragged or insisted(options, cls)):
+        few = len(head.grid) < 10 and len(head.columns) > 1
+        if not (head.header_recurs or head.ragged or few or insisted(options, cls)):
             return
         first, *rest = head.columns
         later = set().union(*(column.keys for column in rest))
@@ -46,7 +47,7 @@ class Rows(Layout):
             notes += ("The first cell of each line was taken for an id.",)
         doubt = None
         titled = start > head.header or any(map(any, head.grid[: head.header])) or ids
-        if not (head.header_recurs or (head.ragged and titled) or first.filled == 0):
+        if not (head.header_recurs or (head.ragged and titled)):
             doubt = "the first line may be a header"
         elif not rest or rows_with_repeats(columns) > 0.3 or not any(c.filled for c in columns):
             doubt = "the lines may not be rankings"

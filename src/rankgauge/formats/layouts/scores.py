@@ -79,7 +79,7 @@ class Scores(Layout):
         numeric = chosen or [c for c in head.free if c.numeric and c is not item]
         if not numeric:
             return
-        ranked = len(numeric) > 1 and all(map(_holds_a_ranking, numeric))
+        ranked = len(numeric) > 1 and item.filled > 2 and all(map(_holds_a_ranking, numeric))
         tasks = numeric if chosen or ranked else _tasks(numeric)
         best = best or ("low" if ranked else "high")
         reverse = head.choose(options.get("reverse"))

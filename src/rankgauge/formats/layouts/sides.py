@@ -76,7 +76,12 @@ def winner_of(pair: Pair, columns: Sequence[Column], anyway: bool) -> Column | N
     for column in (column for column in columns if column not in pair):
         named = column.is_called(_WINNER_WORDS) and len(column.words) <= 3
         pointing = not column.keys.isdisjoint(folded(side.name) for side in pair)
-        if named or (pointing and all(folded(column.name) not in c.keys for c in columns)):
+        scoreline = not column.numeric and column.is_called(SCORE_WORDS | {"ft"})
+        if (
+            named
+            or scoreline
+            or (pointing and all(folded(column.name) not in c.keys for c in columns))
+        ):
             share = verdicts_in(pair, column)[1]
             if share > 0.5 or column.words == ["winner"] or (named and anyway):
                 found.append(((share, named), column))
@@ -94,7 +99,8 @@ def sides_among(columns: Sequence[Column]) -> list[Pair]:
     texts = [c for c in columns if not c.numeric and not c.is_called(_WINNER_WORDS | PLACE_WORDS)]
     alike = [pair for pair in combinations(texts[:12], 2) if overlap(pair) > 0.4]
     found = likeliest(named) or alike * (len(alike) == 1)
-    return [(a, b) for a, b in found if folded(a.name) not in a.keys | b.keys]
+    headed = any(column.is_called(_WINNER_WORDS) for column in columns)
+    return [(a, b) for a, b in found if headed or folded(a.name) not in a.keys | b.keys]
 
 
 def scores_of(pair: Pair, columns: Sequence[Column]) -> list[Pair]:

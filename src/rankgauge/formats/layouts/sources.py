@@ -10,6 +10,7 @@ from rankgauge.core.tidy import EMPTY
 from rankgauge.formats.cells import BLANK, Batch
 from rankgauge.formats.head import Column, Head, overlap, rows_with_repeats
 from rankgauge.formats.layouts.layout import (
+    HEADER_WORDS,
     ITEM_WORDS,
     RANKER_WORDS,
     Candidate,
@@ -78,12 +79,18 @@ class Sources(Layout):
             ):
                 return
             columns = names or columns
+            lists = [column for column in columns if column.repeats <= 0.1]
+            known = set[str]().union(*(column.keys for column in lists))
+            columns = [c for c in columns if len(lists) < 2 or not known.isdisjoint(c.keys)]
         if columns and (insisted(options, cls) or all(c.repeats <= 0.1 for c in columns)):
             rankers = source_names(columns)
+            # Over a single list, only a word such as `item` is taken for a header.
+            bare = len(head.columns) == 1 and not columns[0].is_called(HEADER_WORDS)
             yield Candidate(
-                cls(indices(columns), rankers),
-                f"the lists are {listed(rankers, 4)}",
-                {"columns": head.spelt(columns)},
+                cls(indices(columns), ("column 1",) if bare else rankers),
+                "the lines are one list" if bare else f"the lists are {listed(rankers, 4)}",
+                {} if bare else {"columns": head.spelt(columns)},
+                start=head.header if bare else None,
                 doubt=_doubt(head, columns),
             )
 

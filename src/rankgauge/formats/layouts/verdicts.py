@@ -62,7 +62,7 @@ class Verdicts:
         telling = [word for word in parts if word not in _FILLERS] or parts
         number = re.fullmatch(r"(\d+)\.0|[-+.,\d]+", text)
         word = (number[1] or text) if number else telling[0] if len(telling) == 1 else None
-        if word in self.sides:
+        if word and word in self.sides:
             return self.sides[word]
         if text in _DRAW_SIGNS or (parts and parts[0] in _DRAWS):
             return DRAW

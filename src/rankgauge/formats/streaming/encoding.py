@@ -8,15 +8,14 @@ import numpy as np
 
 from rankgauge.core.account import Account
 from rankgauge.core.arrays import Ints
-from rankgauge.core.errors import RankgaugeError
+from rankgauge.core.errors import from_line
 from rankgauge.core.rankings import Rankings
 from rankgauge.core.source import Item, Reading
 from rankgauge.core.spool import Packed
 from rankgauge.formats.options import ReadOptions
-from rankgauge.formats.preflib import read_orders
+from rankgauge.formats.preflib import rankings_of, read_orders
 from rankgauge.formats.reading import naming, read_rankings
 from rankgauge.formats.streaming.partition import Partition, Piece
-from rankgauge.formats.streaming.seams import rankings_of
 
 if TYPE_CHECKING:
     from rankgauge.formats.batches import Evidence, Part
@@ -70,10 +69,6 @@ def encode_piece(options: ReadOptions, piece: Piece) -> Iterator[tuple[Found, Pa
             yield _of_ballots(read_rankings(file.path, options), file, 0)
         else:
             for text, line in file.texts(span):
-                try:
+                with from_line(line):
                     chunk, account, voters = read_orders(file.guide, text + b"\n"[text[-1] == 10 :])
-                except RankgaugeError as error:
-                    raise type(error)(
-                        error.problem, error.cure, line=line - 1 + (error.line or 1)
-                    ) from None
                 yield _of_ballots(rankings_of(file.guide, chunk, account), file, voters)

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from rankgauge.core.arrays import Ints
 from rankgauge.core.executor import Executor
 from rankgauge.core.progress import tracked
-from rankgauge.formats.cells import LINE, as_text
-from rankgauge.formats.layouts.grouping import labels_of
+from rankgauge.formats.cells import LINE
+from rankgauge.formats.distinct import as_text
+from rankgauge.formats.layouts.grouping import runs
 
 HEAP_ROWS = 1_500_000
 MOST_WAYS = 32
@@ -28,14 +28,6 @@ class Share(NamedTuple):
     modulus: int
     remainder: int
     rows: int
-
-
-def runs(frame: pl.DataFrame, columns: Sequence[int]) -> tuple[Ints, pl.Series]:
-    """Where each run of rows with one label starts, and that label."""
-    cells = frame.select(map(str, columns))
-    changes = cells.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
-    starts = np.append(0, changes.slice(1).arg_true().to_numpy() + 1)
-    return starts, labels_of(cells[starts], columns)
 
 
 def deal(

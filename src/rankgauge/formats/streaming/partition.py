@@ -9,8 +9,14 @@ from rankgauge.core.errors import InputError
 from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.preflib import read_header
 from rankgauge.formats.streaming.blocks import GZIP, Span, binary, blocks
-from rankgauge.formats.streaming.seams import BALLOT_KINDS, binary_kind, text_kind
-from rankgauge.formats.text import PREFLIB_TYPES, as_utf8, load
+from rankgauge.formats.text import (
+    BALLOT_KINDS,
+    PREFLIB_TYPES,
+    as_utf8,
+    binary_kind,
+    load,
+    text_kind,
+)
 
 TABLE_BLOCK_BYTES = 2**24
 BALLOT_BLOCK_BYTES = 2**20

@@ -20,12 +20,12 @@ from rankgauge.core.progress import tracked
 from rankgauge.core.spool import Packed
 from rankgauge.formats.batches import read_batch
 from rankgauge.formats.cells import LINE
-from rankgauge.formats.layouts.grouping import labels_of
+from rankgauge.formats.layouts.grouping import labels_of, runs
 from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.plan import Plan
 from rankgauge.formats.reading import naming
 from rankgauge.formats.streaming.encoding import Found, encoded_part
-from rankgauge.formats.streaming.heaps import MOST_WAYS, deal, heaps, loaded, runs
+from rankgauge.formats.streaming.heaps import MOST_WAYS, deal, heaps, loaded
 from rankgauge.formats.streaming.partition import Partition, Piece
 from rankgauge.formats.streaming.table_pieces import Rows, table_rows
 

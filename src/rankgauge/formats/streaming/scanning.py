@@ -21,12 +21,11 @@ from rankgauge.core.progress import tracked
 from rankgauge.core.spool import Codes, Spool
 from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.preflib import check_voters
-from rankgauge.formats.reading import naming
+from rankgauge.formats.reading import check_options, naming
 from rankgauge.formats.streaming.blocks import Span, probe, spans
 from rankgauge.formats.streaming.encoding import Found, encode_piece
 from rankgauge.formats.streaming.partition import Partition, Piece, survey
 from rankgauge.formats.streaming.paths import expanded
-from rankgauge.formats.streaming.seams import check_options
 
 _COMPLETE = ("PrefLib soc", "PrefLib toc")
 

@@ -1,21 +1,19 @@
 """The rows of a table partition, a batch at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
 
-from rankgauge.core.errors import InputError, RankgaugeError
+from rankgauge.core.errors import InputError, from_line
 from rankgauge.formats.json_tables import read_json
 from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.plan import Plan
 from rankgauge.formats.recognition import recognise_one
 from rankgauge.formats.streaming.blocks import Span
 from rankgauge.formats.streaming.partition import Partition
-from rankgauge.formats.tables import FrameTable, Table, open_tables
-from rankgauge.formats.tables import _reading as reading_as
+from rankgauge.formats.tables import FrameTable, Table, TextTable, open_tables, reading_as
 from rankgauge.formats.text import load
 
 PIECE_CELLS = 2**21
@@ -81,16 +79,6 @@ def planned(
     return replace(file, guide=plan, body=Span(0, rows, 1), step=step)
 
 
-@contextmanager
-def _from_line(first_line: int) -> Iterator[None]:
-    try:
-        yield
-    except RankgaugeError as error:
-        raise type(error)(
-            error.problem, error.cure, line=first_line - 1 + (error.line or 1)
-        ) from None
-
-
 def table_rows(file: Partition, span: Span | None, options: ReadOptions) -> Iterator[Rows]:
     plan: Plan = file.guide
     if span is None:
@@ -103,13 +91,15 @@ def table_rows(file: Partition, span: Span | None, options: ReadOptions) -> Iter
         yield Rows(plan, frame, span.first_line)
     else:
         for text, line in file.texts(span):
-            with _from_line(line):
+            with from_line(line):
                 rows = _parsed(plan, text, line, options, file.kind == "jsonl")
             yield rows
 
 
 def _parsed(plan: Plan, text: bytes, line: int, options: ReadOptions, json: bool) -> Rows:
     if not json:
+        if plan.columns is not None and not text.endswith(b"\n"):
+            TextTable(text).check_last_row(0, len(plan.header))
         return Rows(plan, plan.parse(text), line)
     frame = read_json(text, lines=True)
     if plan.layout.name in ("places", "items") and set(frame.columns) - set(plan.keys or ()):

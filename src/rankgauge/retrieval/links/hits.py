@@ -6,7 +6,7 @@ import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints, gather_rows
 from rankgauge.core.chunk import Chunk
-from rankgauge.core.tally import _join
+from rankgauge.core.tally import join_rows
 from rankgauge.methods.stationary import Limit, settled
 from rankgauge.retrieval.links.graph import Flow
 
@@ -82,7 +82,7 @@ def _groups(links: Any) -> tuple[Ints, Ints]:
     """Each page's group as a hub, and as an authority. Pages that one hub links to share one."""
     groups = np.arange(links.shape[0])
     rows = Chunk(len(groups), links.indptr, links.indices, groups[:0], np.empty(0))
-    _join.sized(links.nnz + len(groups))(rows.offsets, rows.codes, groups)
+    join_rows.sized(links.nnz + len(groups))(rows.offsets, rows.codes, groups)
     # A page without links gets any group, since it scores 0 as a hub.
     return groups[links.indices.take(links.indptr[:-1], mode="clip")], groups
 

@@ -86,7 +86,7 @@ def _number_words(batches: Iterator[list[bytes]]) -> tuple[list[bytes], list[tup
 def _analyse(words: list[bytes], analyser: Analyser) -> tuple[list[str], Any]:
     """The sorted terms, and the matrix of how often each word stands for each of them."""
     terms: list[str] = []
-    offsets = [np.zeros(1, np.int64)]
+    offsets: list[Ints] = [np.zeros(1, np.int64)]
     for first in range(0, len(words), WORDS_PER_STEP):
         starts, found = analyser.analyse(words[first : first + WORDS_PER_STEP])
         offsets.append(starts[1:] + len(terms))

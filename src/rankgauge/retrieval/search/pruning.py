@@ -19,6 +19,9 @@ FIRST_WINDOW, WINDOW = 256, 8192
 MOST_BUCKETS, CROWDED = 4096, 32
 #: A count's byte holds this when the count itself must be looked up.
 FULL = 255
+# numba compiles a callee again for each literal argument, unless the literal is given a type.
+_ZERO: Any = np.int64(0)
+_ONE: Any = np.int64(1)
 
 # These kernels allocate nothing, and counting references would cost more than a window's work.
 bare_kernel = kernel(_nrt=False)
@@ -193,7 +196,7 @@ def _sort_pool(pool: Pool, pooled: int, floor: int, top: int) -> None:
     """Sort the buckets from `floor` to `top`: by counting, then within them."""
     sizes, total, largest = pool.sizes, 0, 0
     for bucket in range(top, floor - 1, -1):
-        size = np.int64(sizes[np.uint64(bucket)])
+        size: Any = np.int64(sizes[np.uint64(bucket)])
         sizes[np.uint64(bucket)] = total
         total += size
         largest = size if size > largest else largest
@@ -205,15 +208,15 @@ def _sort_pool(pool: Pool, pooled: int, floor: int, top: int) -> None:
                 pool.scores[entry],
             )
             sizes[pool.buckets[entry]] = to + 1
-    begin = np.int64(0)
+    begin = _ZERO
     for bucket in range(top, floor - 1 if largest > CROWDED else top, -1):
-        end = np.int64(sizes[bucket])
+        end: Any = np.int64(sizes[bucket])
         gap = (end - begin) * (end - begin > CROWDED) * 3 // 10 | 1
         while gap > 1:
             _insert(pool.best_documents, pool.best_scores, begin, end, gap)
             gap = gap * 3 // 10 | 1
         begin = end
-    _insert(pool.best_documents, pool.best_scores, np.int64(0), total, np.int64(1))
+    _insert(pool.best_documents, pool.best_scores, _ZERO, total, _ONE)
 
 
 @inner_kernel
@@ -247,7 +250,7 @@ def _search_one(
     extent = highest - lowest if data.saturation and highest > lowest else 1.0
     buckets = 256 + 16 * depth if 256 + 16 * depth < MOST_BUCKETS else MOST_BUCKETS
     size, scale, threshold = len(data.divisors), buckets / extent, -np.inf
-    pooled = above = top = start = np.int64(0)
+    pooled = above = top = start = _ZERO
     floor = bottom = buckets
     _weigh_rare(data, terms, first, split, window.gains)
     while start < size:
@@ -260,7 +263,7 @@ def _search_one(
         if bounded:
             _bound_by_rows(data.row_bounds, terms, dense, last, window.bounds, start, stop)
             _bound_by_postings(data, terms, split, dense, window.bounds, start, stop)
-        listed = np.int64(0)
+        listed = _ZERO
         for candidate in range(touched):
             local = window.candidates[candidate]
             kept = window.scores[local] + (window.bounds[local] if bounded else ceiling) > needed

@@ -2,6 +2,7 @@
 
 import inspect
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -38,7 +39,7 @@ class Hits:
     scores: Floats
 
     @classmethod
-    def of(cls, rows: list[tuple[Ints, Floats]]) -> "Hits":
+    def of(cls, rows: Sequence[tuple[Ints, Floats]]) -> "Hits":
         documents, scores = zip(*rows, strict=True)
         offsets = offsets_of(np.array([len(row) for row in documents]))
         return cls(offsets, np.concatenate(documents, dtype=np.int32), np.concatenate(scores))
