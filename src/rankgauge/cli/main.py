@@ -1,5 +1,6 @@
 """The `rankgauge` command."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -10,24 +11,22 @@ import typer
 from rankgauge import __version__
 from rankgauge.core.errors import RankgaugeError
 
-# A command is the function of that name in that module, under a heading in the help.
+# A command is the function of that name in that module.
 COMMANDS = {
-    "Rankings": {
-        "report": "reports",
-        "quality": "gauging",
-        "aggregate": "gauging",
-        "compare": "gauging",
-        "plan": "planning",
-        "convert": "files",
-    },
-    "Experiments": {"simulate": "simulating", "thin": "simulating", "study": "studying"},
-    "Retrieval": {
-        "index": "searching",
-        "search": "searching",
-        "evaluate": "runs",
-        "fuse": "runs",
-        "links": "linking",
-    },
+    "report": "reports",
+    "quality": "gauging",
+    "aggregate": "gauging",
+    "compare": "gauging",
+    "plan": "planning",
+    "convert": "files",
+    "simulate": "simulating",
+    "thin": "simulating",
+    "study": "studying",
+    "index": "searching",
+    "search": "searching",
+    "evaluate": "runs",
+    "fuse": "runs",
+    "links": "linking",
 }
 
 app = typer.Typer(
@@ -56,15 +55,14 @@ def rankgauge(
     """
 
 
-for group in COMMANDS.values():
-    for name, module in group.items():
-        try:
-            app.command(name)(getattr(import_module(f"rankgauge.cli.{module}"), name))
-        except Exception:
-            continue
+for name, module in COMMANDS.items():
+    app.command(name)(getattr(import_module(f"rankgauge.cli.{module}"), name))
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, and idle BLAS threads only slow the start.
+    gc.set_threshold(100_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from rankgauge.cli.output import fail, showing_progress
 
     try:
@@ -74,3 +72,5 @@ def main() -> None:
         fail(error)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        gc.freeze()  # Spares the collection at exit.

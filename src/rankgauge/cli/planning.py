@@ -52,7 +52,10 @@ def plan(
     as_json: Json = False,
     **reading: Any,
 ) -> None:
-    """Choose which items the next rankers should get, from the rankings so far or from --items."""
+    """Choose which items the next rankers should get.
+
+    Give the rankings so far, or --items for a first round.
+    """
     from rankgauge.api import planning
 
     planned = planning.plan(

@@ -38,7 +38,7 @@ def report(
     scheduler: Scheduler = None,
     **reading: Any,
 ) -> None:
-    """Judge the data, rank the items, say how surely, and what to collect next."""
+    """Give the quality, consensus, certainty and next steps."""
     import rankgauge.reporting.report_screen  # noqa: F401  (It registers the report's form.)
 
     result = rg.report(

@@ -47,7 +47,10 @@ def simulate(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Write synthetic rankings, and their true order beside them as NAME.truth.EXT."""
+    """Write synthetic rankings, with their true order.
+
+    The true order goes beside the output, as NAME.truth.EXT.
+    """
     from rankgauge.api import simulating
 
     drawn = simulating.simulate(
@@ -77,7 +80,7 @@ def thin(
     as_json: Json = False,
     **reading: Any,
 ) -> None:
-    """Keep some of the items of each real ranking, as if the ranker had seen only those."""
+    """Thin real rankings, as if each ranker had seen fewer items."""
     from rankgauge.api import simulating
 
     thinner = simulating.thin(

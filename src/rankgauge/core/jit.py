@@ -74,9 +74,26 @@ class Kernel(Generic[P, R]):
         compiled: Callable[P, R]
         try:
             compiled = numba.njit(twin, cache=True, **options)
+            _load_lightly(getattr(compiled, "_cache", None))
         except RuntimeError:  # No folder is writable.
             compiled = numba.njit(twin, **options)
         return compiled
+
+
+def _load_lightly(cache: Any) -> None:
+    """Before it reads its cache, numba imports all that compiling needs, which takes 0.3 s.
+
+    Compiled code needs only the runtime. A numba that lacks these private parts loads as usual.
+    """
+    from numba.core.runtime import rtsys
+
+    def load(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    if hasattr(cache, "_load_overload") and hasattr(cache, "_guard_against_spurious_io_errors"):
+        cache.load_overload = load
 
 
 def kernel(**options: Any) -> Callable[[Callable[P, R]], Kernel[P, R]]:
