@@ -6,6 +6,7 @@ succeed and print the lines below it. `python` blocks share one namespace.
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -54,3 +55,9 @@ def test_page(page, tmp_path, monkeypatch):
             run_console(text)
         else:
             exec(compile(text, str(page), "exec"), namespace)
+
+
+def test_the_reference_matches_the_code():
+    refreshed = runpy.run_path(ROOT / "scripts" / "reference.py")["refreshed"]
+    stale = [p.name for p in ROOT.glob("docs/*.md") if refreshed(p.read_text()) != p.read_text()]
+    assert not stale, "Run scripts/reference.py."

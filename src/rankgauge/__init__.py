@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rankgauge.core import forks as _forks  # noqa: F401  (It must see every fork.)
+
 if TYPE_CHECKING:
     from rankgauge.api.comparing import compare as compare
     from rankgauge.api.files import convert as convert

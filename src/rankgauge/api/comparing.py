@@ -10,6 +10,7 @@ import numpy as np
 from rankgauge.api.files import read
 from rankgauge.core.arrays import Ints
 from rankgauge.core.errors import InputError
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.rankings import Rankings
 from rankgauge.core.ranks import dense_ranks
 from rankgauge.measures.correlation import Comparison, correlate
@@ -18,6 +19,7 @@ from rankgauge.methods.consensus import Consensus
 _TWICE = "a ranking lists an item twice", "List each item once."
 
 
+@fork_safe
 def compare(first: Any, second: Any) -> Comparison:
     """Kendall's tau, tau-b and Spearman's rho between two rankings, on their common items.
 

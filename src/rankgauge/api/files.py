@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from rankgauge.core.account import Account
 from rankgauge.core.arrays import whole
 from rankgauge.core.files import PathLike, protect_inputs
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.rankings import Rankings
 from rankgauge.core.result import Result
 from rankgauge.formats.options import ReadOptions
@@ -35,6 +36,7 @@ class Conversion(Result):
     notes: tuple[str, ...]
 
 
+@fork_safe
 def read(source: Any, **options: Unpack[ReadOptions]) -> Rankings:
     """Read rankings from a path, from `-` for standard input, or from a polars or pandas frame.
 
@@ -49,6 +51,7 @@ def read_groups(source: Any, by: str, **options: Unpack[ReadOptions]) -> dict[st
     return read_grouped(source, by, options)
 
 
+@fork_safe
 def write(
     data: Rankings | Iterable[Rankings] | Result, path: PathLike, *, inputs: Iterable[object] = ()
 ) -> None:
@@ -67,6 +70,7 @@ def write(
         write_table(data.table(), path, inputs)
 
 
+@fork_safe
 def convert(source: Any, output: PathLike, **options: Unpack[ReadOptions]) -> Conversion:
     """Write the rankings of a file in another format, or refuse and say what would be lost."""
     kind = output_format(output, RANKING_FORMATS)

@@ -12,6 +12,7 @@ from rankgauge.certainty.readings import other_reading
 from rankgauge.core.arrays import Seed
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, protect_inputs
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.result import Result
 from rankgauge.core.source import Source
 from rankgauge.formats.options import ReadOptions
@@ -29,6 +30,7 @@ CHECK_TIME_LIMIT = 0.5
 def quality(data: Any, *, by: str, **options: Any) -> Grouped: ...
 @overload
 def quality(data: Any, *, by: None = None, **options: Any) -> Quality: ...
+@fork_safe
 def quality(  # type: ignore[misc]
     data: Any,
     *,
@@ -57,6 +59,7 @@ def quality(  # type: ignore[misc]
 def aggregate(data: Any, method: str = ..., *, by: str, **options: Any) -> Grouped: ...
 @overload
 def aggregate(data: Any, method: str = ..., *, by: None = None, **options: Any) -> Consensus: ...
+@fork_safe
 def aggregate(
     data: Any,
     method: str = DEFAULT_METHOD,

@@ -5,6 +5,7 @@ from typing import Any
 
 from rankgauge.core.errors import InputError, unknown_name
 from rankgauge.core.files import PathLike, protect_inputs
+from rankgauge.core.forks import fork_safe
 from rankgauge.methods.stationary import MAX_ITERATIONS
 from rankgauge.retrieval.inputs import as_run, checked_count
 from rankgauge.retrieval.links.analysis import Analysis
@@ -15,6 +16,7 @@ from rankgauge.retrieval.trec import write_run
 LINK_METHODS = ("pagerank", "hits")
 
 
+@fork_safe
 def links(
     edges: Any,
     method: str = "pagerank",

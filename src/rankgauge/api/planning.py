@@ -16,6 +16,7 @@ from rankgauge.core.arrays import Ints, Seed
 from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, protect_inputs
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.rankings import Rankings
 from rankgauge.core.source import Item, Source
 from rankgauge.formats.writing import output_format, write_table
@@ -29,6 +30,7 @@ MOST_SETS_FOR_TARGET = 10_000
 SETS_SHOWN_OF_FILE = 10
 
 
+@fork_safe
 def plan(
     data: Any = None,
     *,

@@ -15,6 +15,7 @@ from rankgauge.certainty.outlook import checked_target
 from rankgauge.core.arrays import Seed
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.progress import stage
 from rankgauge.core.source import Source
 from rankgauge.formats.options import ReadOptions
@@ -27,6 +28,7 @@ from rankgauge.reporting.report import Report, check_output
 DEFAULT_TOP = 3
 
 
+@fork_safe
 def report(
     data: Any,
     *,

@@ -10,6 +10,7 @@ from rankgauge.core.account import Account
 from rankgauge.core.arrays import Bools, Seed
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, protect_inputs
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.rankings import Rankings
 from rankgauge.reporting import text
 from rankgauge.retrieval.evaluation.judged import judge
@@ -24,6 +25,7 @@ from rankgauge.retrieval.trec import Run, write_run
 FUSION_TIME_LIMIT = 1.0
 
 
+@fork_safe
 def evaluate(
     qrels: Any,
     runs: Any,
@@ -111,6 +113,7 @@ def _gaps(name: str, answered: Bools, qrels: Run, left_out: bool) -> list[str]:
     return [f"Judged, but without results in {name}, and so {fate}: query {text.names(lacking)}."]
 
 
+@fork_safe
 def fuse(
     runs: Any,
     method: str = "rrf",

@@ -7,6 +7,7 @@ from typing import Any
 
 from rankgauge.core.errors import InputError
 from rankgauge.core.files import PathLike, protect_inputs
+from rankgauge.core.forks import fork_safe
 from rankgauge.formats.text import decode, read_bytes
 from rankgauge.retrieval.inputs import as_qrels
 from rankgauge.retrieval.search import boolean, storage
@@ -18,6 +19,7 @@ from rankgauge.retrieval.search.texts import Reader, Texts
 from rankgauge.retrieval.trec import write_run
 
 
+@fork_safe
 def index(
     documents: Texts | Index,
     output: PathLike | None = None,
@@ -41,6 +43,7 @@ def index(
     return made
 
 
+@fork_safe
 def search(
     documents: Texts | Index,
     queries: Texts | None = None,

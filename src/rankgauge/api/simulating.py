@@ -5,6 +5,7 @@ from typing import Any
 
 from rankgauge.core.arrays import Seed
 from rankgauge.core.files import PathLike
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.rankings import Rankings
 from rankgauge.reporting import terminal
 from rankgauge.simulation.models import find_model
@@ -14,6 +15,7 @@ from rankgauge.simulation.result import Simulation
 from rankgauge.simulation.thinning import Thinning, thinned
 
 
+@fork_safe
 def simulate(
     model: str,
     *,
@@ -52,6 +54,7 @@ def simulate(
     return drawn
 
 
+@fork_safe
 def thin(
     data: Any,
     *,

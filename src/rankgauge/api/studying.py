@@ -12,6 +12,7 @@ from rankgauge.core.arrays import Seed
 from rankgauge.core.errors import InputError, unknown_name
 from rankgauge.core.executor import Executor, Processes
 from rankgauge.core.files import PathLike
+from rankgauge.core.forks import fork_safe
 from rankgauge.core.rankings import Rankings
 from rankgauge.reporting.style import CHART_SUFFIXES
 from rankgauge.simulation.parameters import checked_number, checked_whole, random_stream
@@ -35,6 +36,7 @@ _DEFAULTS = {
 }
 
 
+@fork_safe
 def study(
     name: str = "grid",
     *,
