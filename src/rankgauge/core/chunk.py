@@ -73,7 +73,8 @@ class Chunk:
         pieces = -(-len(self.codes) // entries)
         if pieces <= 1:
             return [self]
-        cuts = np.unique(np.searchsorted(self.offsets, np.linspace(0, len(self.codes), pieces + 1)))
+        marks = np.arange(pieces + 1) * len(self.codes) // pieces
+        cuts = np.unique(np.searchsorted(self.offsets, marks))
         return [self._slice(*rows, index) for index, rows in enumerate(pairwise(cuts))]
 
     def _slice(self, start: int, stop: int, index: int) -> Self:

@@ -1,14 +1,16 @@
 """The seam between a job's tasks and what runs them: threads, processes or a cluster."""
 
 import os
+import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import reduce
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rankgauge.core.shelf import Shelf
 
@@ -21,19 +23,38 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def merge_tree(parts: Iterable[S], merge: Callable[[S, S], S]) -> S:
-    """Merge neighbours in a balanced tree, holding only a logarithmic number of parts.
+class _Tree(Generic[S]):
+    """Merges neighbours in a balanced tree as they arrive, and so holds few parts at a time.
 
     The tree depends on the number of parts alone, so float sums do not vary with the workers.
     """
-    stack: list[S] = []
-    for number, part in enumerate(parts, 1):
-        stack.append(part)
-        for _ in range((number & -number).bit_length() - 1):
-            stack[-2:] = [merge(*stack[-2:])]
-    while len(stack) > 1:
-        stack[-2:] = [merge(*stack[-2:])]
-    return stack[0]
+
+    def __init__(self, merge: Callable[[S, S], S]) -> None:
+        self._merge, self._lock = merge, threading.Lock()
+        #: By first part and number of parts.
+        self._nodes: dict[tuple[int, int], S] = {}
+
+    def add(self, first: int, part: S) -> None:
+        width = 1
+        while True:
+            with self._lock:
+                if (first ^ width, width) not in self._nodes:
+                    self._nodes[first, width] = part
+                    return
+                other = self._nodes.pop((first ^ width, width))
+            part = self._merge(other, part) if first & width else self._merge(part, other)
+            first, width = first & ~width, 2 * width
+
+    def total(self) -> S:
+        nodes = (self._nodes.pop(key) for key in sorted(self._nodes, reverse=True))
+        return reduce(lambda later, earlier: self._merge(earlier, later), nodes)
+
+
+def merge_tree(parts: Iterable[S], merge: Callable[[S, S], S]) -> S:
+    tree = _Tree(merge)
+    for number, part in enumerate(parts):
+        tree.add(number, part)
+    return tree.total()
 
 
 class Executor(ABC):
@@ -84,6 +105,37 @@ class Threads(Executor):
                 yield running.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def fold(self, function: Callable[[T], S], tasks: Iterable[T], merge: Callable[[S, S], S]) -> S:
+        """The caller works too. Handing it each result would cost more than a short task does."""
+        waiting = deque(enumerate(tasks))
+        workers = min(self.workers or cores(), len(waiting))
+        if workers < 2:
+            return merge_tree((function(task) for _, task in waiting), merge)
+        tree = _Tree(merge)
+        errors: dict[int, BaseException] = {}
+
+        def work() -> None:
+            with using(SERIAL), suppress(IndexError):
+                while not errors:
+                    number, task = waiting.popleft()
+                    try:
+                        tree.add(number, function(task))
+                    except BaseException as error:
+                        errors[number if isinstance(error, Exception) else -1] = error
+
+        others = [threading.Thread(target=work) for _ in range(workers - 1)]
+        try:
+            for thread in others:
+                thread.start()
+            work()
+        finally:
+            waiting.clear()
+            for thread in filter(threading.Thread.is_alive, others):
+                thread.join()
+        if errors:
+            raise errors[min(errors)]
+        return tree.total()
 
 
 class Processes(Executor):

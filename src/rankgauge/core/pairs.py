@@ -23,17 +23,19 @@ _ALTERNATIVE = "Use a method that needs no table of pairs, such as plackett-luce
 def _count_dense(
     offsets: Ints, codes: Ints, places: Ints, counts: Floats, wins: Floats, ties: Floats
 ) -> None:
+    tied, one = len(ties) > 0, np.uint64(1)
     for row in range(len(counts)):
         stop, count = np.uint64(offsets[row + 1]), counts[row]
         # Unsigned indices spare the inner loop a check for negative ones.
-        for entry in range(np.uint64(offsets[row]), stop):
-            item, other = np.uint32(codes[entry]), np.uint64(entry + 1)
-            while len(ties) and other < stop and places[other] == places[entry]:
+        for entry in range(np.uint64(offsets[row]), stop - np.uint64(stop > 0)):
+            item, other = np.uint32(codes[entry]), entry + one
+            while tied and other < stop and places[other] == places[entry]:
                 ties[item, codes[other]] += count
-                other += np.uint64(1)
+                other += one
             beaten = wins[item]
-            for behind in range(other, stop):
-                beaten[np.uint32(codes[behind])] += count
+            while other < stop:
+                beaten[np.uint32(codes[other])] += count
+                other += one
 
 
 @kernel()

@@ -16,15 +16,14 @@ from rankgauge.core.jit import kernel
 def _add_up(offsets: Ints, codes: Ints, places: Ints, counts: Floats, totals: Floats) -> None:
     for row in range(len(counts)):
         start, stop, count = offsets[row], offsets[row + 1], counts[row]
-        group_end, place = stop, places[stop - 1]
+        group_end, place = stop, places[np.uint64(stop - 1)]
         for entry in range(stop - 1, start - 1, -1):
-            if places[entry] != place:
-                group_end, place = entry + 1, places[entry]
-            item = np.uint32(codes[entry])
-            totals[item, 0] += count
-            totals[item, 1] += count * (stop - group_end)
-            totals[item, 2] += count * place
-            totals[item, 3] += count * (group_end - start - place - 1)
+            own_place, sums = places[np.uint64(entry)], totals[np.uint32(codes[np.uint64(entry)])]
+            if own_place != place:
+                group_end, place = entry + 1, own_place
+            listed, won, lost, tied = sums[0], sums[1], sums[2], sums[3]
+            sums[0], sums[1] = listed + count, won + count * (stop - group_end)
+            sums[2], sums[3] = lost + count * place, tied + count * (group_end - start - place - 1)
 
 
 @kernel()
@@ -148,11 +147,12 @@ def tally_chunk(chunk: Chunk) -> Tally:
     totals, roots, lengths = np.zeros((chunk.size, 4)), np.arange(chunk.size), chunk.lengths
     _add_up.sized(2 * len(chunk.codes))(*chunk.arrays, totals)
     join_rows.sized(len(chunk.codes) + chunk.size)(chunk.offsets, chunk.codes, roots)
+    rankings = float(chunk.counts.sum())
     return Tally(
         totals,
         roots,
-        float(chunk.counts.sum()),
-        float(chunk.counts.sum(where=lengths > 1)),
+        rankings,
+        rankings if lengths.min(initial=2) > 1 else float(chunk.counts[lengths > 1].sum()),
         len(chunk),
         len(chunk.codes),
         int(lengths.max(initial=0)),

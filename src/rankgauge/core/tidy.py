@@ -46,19 +46,21 @@ def _close_up(
     keyed = len(keys) > 0
     for row in range(len(counts)):
         first, place, key, repeated = kept, 0, -np.inf, False
-        for entry in range(offsets[row], offsets[row + 1] if counts[row] > 0 else 0):
+        stop = offsets[row + 1] if counts[row] > 0 else 0
+        # Unsigned indices spare the loop its checks for negative ones.
+        for entry in range(np.uint64(offsets[row]), np.uint64(stop)):
             code = codes[entry]
             if code < 0:
                 continue
-            if last_row[code] == row:
+            if last_row[np.uint32(code)] == row:
                 repeated = True
                 continue
-            last_row[code] = row
+            last_row[np.uint32(code)] = row
             if not keyed:
                 place = kept - first
             elif keys[entry] != key:
                 place, key = kept - first, keys[entry]
-            codes[kept], places[kept] = code, place
+            codes[np.uint64(kept)], places[np.uint64(kept)] = code, place
             kept += 1
         ends[row + 1] = kept
         repeats += repeated
@@ -102,7 +104,8 @@ def tidy(
         raise InputError("the offsets do not fit the codes", "Let them rise from 0 to len(codes).")
     if len(given) and given.max() >= size:
         raise InputError(f"item code {given.max()} is not one of the {size} items", "Declare it.")
-    listed = np.array(given if given.itemsize <= 4 else np.maximum(given, -1), np.int32)
+    wraps = given.itemsize > 4 and given.min(initial=0) < -(2**31)
+    listed = np.array(np.maximum(given, -1) if wraps else given, np.int32)
     weights = checked_counts(counts, len(starts) - 1)
     order = np.empty(0) if keys is None else np.array(keys, np.float64)
     if keys is not None:
@@ -117,7 +120,7 @@ def tidy(
         starts, listed, order, weights, np.full(size, -1), places, ends
     )
     used = ends[1:] > ends[:-1]
-    rows_used, uncounted = int(used.sum()), int((weights == 0).sum())
+    rows_used, uncounted = int(np.count_nonzero(used)), int(np.count_nonzero(weights == 0))
     set_aside = {EMPTY: len(used) - rows_used - uncounted, ZERO_COUNT: uncounted}
     if rows_used < len(used):
         ends, weights = np.append(0, ends[1:][used]), weights[used]

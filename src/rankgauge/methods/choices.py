@@ -89,10 +89,11 @@ def _choose(
                         np.uint64(stop) - one - at if backwards else np.uint64(start) + at
                     ] = residual
                 if len(links):
+                    line = links[code]
                     for other in range(at + one, end):
-                        links[code, item[other]] += count * tie_squares
+                        line[item[other]] += count * tie_squares
                     for other in range(end, length):
-                        links[code, item[other]] += count * own_squares
+                        line[item[other]] += count * own_squares
             lead = end
         if not tailed:
             continue
@@ -115,31 +116,33 @@ def _choose(
 @kernel()
 def _choose_plainly(
     offsets: Ints, codes: Ints, counts: Floats, worth: Floats, backwards: bool,
-    totals: Floats, links: Floats, residuals: Floats, item: Ints, steps: Floats,
+    totals: Floats, links: Floats, residuals: Floats, steps: Floats,
 ) -> None:  # fmt: skip
     """The same for rows without ties or tails, several times as fast."""
-    one = np.uint64(1)
+    way, dense, by_entry = -1 if backwards else 1, len(links) > 0, len(residuals) > 0
     for row in range(len(counts)):
-        start, last, count = np.uint64(offsets[row]), np.uint64(offsets[row + 1] - 1), counts[row]
-        length, left = last + one - start, 0.0
-        for back in range(length):
-            code = np.uint32(codes[start + back if backwards else last - back])
-            left += worth[code]
-            item[last - start - back], steps[last - start - back] = code, 1 / left
+        start, stop, count = offsets[row], offsets[row + 1], counts[row]
+        first, last = stop - 1 if backwards else start, stop - start - 1
+        left, steps[np.uint64(last)] = worth[np.uint32(codes[np.uint64(first + way * last)])], 0
+        for at in range(last - 1, -1, -1):
+            left += worth[np.uint32(codes[np.uint64(first + way * at)])]
+            steps[np.uint64(at)] = 1 / left
         hazard = squares = 0.0
-        for at in range(length):
-            code, won = item[at], 1.0 if at + one < length else 0.0
-            hazard += won * steps[at]
-            squares += won * steps[at] * steps[at]
-            residual = won - worth[code] * hazard
+        for at in range(last + 1):
+            entry, step = first + way * at, steps[np.uint64(at)]
+            code = np.uint32(codes[np.uint64(entry)])
+            hazard, squares, own = hazard + step, squares + step * step, worth[code]
+            residual = (at < last) - own * hazard
             totals[code, 0] += count * residual
-            if len(links):
-                for other in range(at + one, length):
-                    links[code, item[other]] += count * squares
-            elif len(residuals):
-                residuals[last - at if backwards else start + at] = residual
+            if dense:
+                line, link = links[code], count * squares
+                low, high = (start, entry) if backwards else (entry + 1, stop)
+                for other in range(np.uint64(low), np.uint64(high)):
+                    line[np.uint32(codes[other])] += link
+            elif by_entry:
+                residuals[np.uint64(entry)] = residual
             else:
-                totals[code, 1] += count * worth[code] * (hazard - worth[code] * squares)
+                totals[code, 1] += count * own * (hazard - own * squares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +177,7 @@ class Choices:
         else:
             _choose_plainly.sized(steps)(
                 chunk.offsets, chunk.codes, chunk.counts, self.worth, self.backwards,
-                totals, links, residuals, item, behind,
+                totals, links, residuals, behind,
             )  # fmt: skip
         return totals, tails, links, tail_links
 
