@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 import rankgauge as rg
-from rankgauge.cli.main import app
+from rankgauge.cli.app import app
 from rankgauge.cli.reading import OPTIONS
 from rankgauge.methods.registry import METHODS, find_method
 
@@ -53,7 +53,9 @@ def commands():
 
 
 def functions():
-    builders = {f"Rankings.{n}": getattr(rg.Rankings, n) for n in ("from_lists", "from_array")}
+    builders = {
+        f"Rankings.{n}": getattr(rg.Rankings, n) for n in ("from_lists", "from_array", "from_ranks")
+    }
     verbs = {name: getattr(rg, name) for name in rg.__all__ if name.islower()}
     sections = []
     for name, function in (builders | verbs).items():

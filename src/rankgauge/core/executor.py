@@ -122,17 +122,20 @@ class Threads(Executor):
                     try:
                         tree.add(number, function(task))
                     except BaseException as error:
-                        errors[number if isinstance(error, Exception) else -1] = error
+                        errors[number] = error
+                        if isinstance(error, KeyboardInterrupt):
+                            raise
 
-        others = [threading.Thread(target=work) for _ in range(workers - 1)]
+        # On Ctrl-C nothing waits for these, since a summary leaves nothing to clean up.
+        others = [threading.Thread(target=work, daemon=True) for _ in range(workers - 1)]
         try:
             for thread in others:
                 thread.start()
             work()
         finally:
             waiting.clear()
-            for thread in filter(threading.Thread.is_alive, others):
-                thread.join()
+        for thread in others:
+            thread.join()
         if errors:
             raise errors[min(errors)]
         return tree.total()

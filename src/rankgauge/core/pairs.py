@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 ALWAYS_DENSE = 512
 CELLS_PER_PAIR = 8
+#: The most for one call of a kernel, which Ctrl-C cannot interrupt.
+PAIRS_AT_ONCE = 10**8
 _ALTERNATIVE = "Use a method that needs no table of pairs, such as plackett-luce or borda."
 
 
@@ -75,7 +77,9 @@ class Listed:
 
 def _dense(chunk: Chunk, tied: bool) -> Listed:
     wins, ties = np.zeros((chunk.size, chunk.size)), np.zeros((chunk.size * tied, chunk.size))
-    _count_dense.sized(len(chunk.codes) ** 2 / max(len(chunk), 1) / 2)(*chunk.arrays, wins, ties)
+    count = _count_dense.sized(len(chunk.codes) ** 2 / max(len(chunk), 1) / 2)
+    for rows in chunk.split(PAIRS_AT_ONCE // max(chunk.size, 1)):
+        count(*rows.arrays, wins, ties)
     return Listed(wins, ties if tied else None)
 
 

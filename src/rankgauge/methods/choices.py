@@ -17,10 +17,8 @@ import numpy as np
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.jit import kernel
+from rankgauge.core.pairs import PAIRS_AT_ONCE
 from rankgauge.methods.likelihood import Residuals, Slope, Tails, laplacian, standings
-
-#: Pairs for one call of the kernel, so that it can be interrupted.
-_PAIRS_AT_ONCE = 10**8
 
 
 @kernel()
@@ -182,7 +180,7 @@ class Choices:
         return totals, tails, links, tail_links
 
     def slope(self, chunk: Chunk, dense: bool) -> Slope:
-        pieces = chunk.split(_PAIRS_AT_ONCE // chunk.size) if dense else [chunk]
+        pieces = chunk.split(PAIRS_AT_ONCE // chunk.size) if dense else [chunk]
         return reduce(add, (self._slope(piece, dense) for piece in pieces))
 
     def _slope(self, chunk: Chunk, dense: bool) -> Slope:

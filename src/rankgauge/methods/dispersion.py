@@ -15,6 +15,7 @@ import numpy as np
 from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.chunk import Chunk
 from rankgauge.core.jit import kernel
+from rankgauge.core.pairs import PAIRS_AT_ONCE
 from rankgauge.methods.likelihood import (
     Likelihood,
     Residuals,
@@ -31,7 +32,6 @@ _CLUSTER_MODEL_WEIGHT = 1.0
 _LEAST_RATIO = 0.3
 #: The relative variance of one squared residual: 2 if they were normal.
 _NOISE_OF_A_SQUARE = 3.0
-_PAIRS_AT_ONCE = 10**8
 _ENTRIES_AT_ONCE = 2**22
 
 
@@ -115,7 +115,7 @@ def _is_clustered(chunk: Chunk) -> bool:
 
 def _measure(model: Likelihood, scores: Floats) -> _Scatter:
     data, residuals, worth = model.data, model.residuals(scores), np.exp(scores)
-    below, piece = data.below, _PAIRS_AT_ONCE // data.tally.longest + 1
+    below, piece = data.below, PAIRS_AT_ONCE // data.tally.longest + 1
     if below and model.writes_tails:
         piece = _ENTRIES_AT_ONCE // len(scores) + 1
 
