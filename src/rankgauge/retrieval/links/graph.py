@@ -1,6 +1,6 @@
 """Pages and the weighted links between them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -43,41 +43,69 @@ class Graph:
         return found.cast(pl.Int64).fill_null(-1).to_numpy()
 
 
+def _sources(lengths: Ints) -> Ints:
+    """The row of each link. Most rows are short, and one flat loop beats a loop for each."""
+    return np.arange(len(lengths), dtype=np.int32).repeat(lengths)
+
+
+class Inflow:
+    """What pages receive when every page shares its value among its links, by bands of targets.
+
+    A band's sums stay in the processor's cache, and no two threads write to the same page.
+    """
+
+    def __init__(self, links: Any) -> None:
+        size, targets, lengths = links.shape[0], links.indices, np.diff(links.indptr)
+        sources, linking = _sources(lengths), np.flatnonzero(lengths)
+        self.dead_ends = np.flatnonzero(lengths == 0)
+        #: 1 over the weight of all links from each page, or 0.
+        self.scale = np.zeros(size)
+        self.scale[linking] = 1 / np.add.reduceat(links.data, links.indptr[linking])
+        # Each band costs a pass over all links now, and one over all pages in every step.
+        count = min(links.nnz // LINKS_PER_BAND, max(2, min(links.nnz // (4 * LINKS_PER_BAND), 8)))
+        sample = np.sort(targets[:: links.nnz // 4096 + 1])
+        cuts = [int(sample[len(sample) * part // count]) for part in range(1, count)]
+        self.bands = [slice(*span) for span in pairwise(sorted({0, *cuts, size}))]
+
+        def links_to(band: slice) -> tuple[int, Any]:
+            chosen = np.flatnonzero((targets >= band.start) & (targets < band.stop))
+            rows, columns = targets.take(chosen) - band.start, sources.take(chosen)
+            shares = links.data.take(chosen)
+            shares *= self.scale.take(columns)
+            return band.start, coo_array((shares, (rows, columns)), (band.stop - band.start, size))
+
+        self._links = dict(executor.current().map(links_to, self.bands))
+
+    def received(self, values: Floats, band: slice) -> Floats:
+        return np.atleast_1d(self._links[band.start] @ values)
+
+
 class Flow:
-    """Products with a matrix of links, in bands of rows on several threads.
+    """Products with a matrix of links and its transpose, in bands of rows on several threads.
 
     The bands depend on the matrix alone, so the sums do not vary with the number of cores.
     """
 
-    def __init__(self, links: Any, scale: Floats | None = None) -> None:
-        """`scale` multiplies each row."""
+    def __init__(self, links: Any) -> None:
         size = links.shape[0]
         # Each band fills a whole vector, which must not outweigh its links.
         count = min(links.nnz // LINKS_PER_BAND, max(2, min(links.nnz // (4 * size), 8)))
         cuts = np.searchsorted(links.indptr, np.linspace(0, links.nnz, count + 1)[1:-1]).tolist()
 
-        def band(rows: slice) -> tuple[slice, Any, Any]:
-            starts = links.indptr[rows.start : rows.stop + 1]
+        def band(rows: tuple[int, int]) -> tuple[Any, Any]:
+            starts = links.indptr[rows[0] : rows[1] + 1]
             part, lengths = slice(starts[0], starts[-1]), np.diff(starts)
-            weights = links.data[part]
-            if scale is not None:
-                weights = weights * scale[rows].repeat(lengths)
-            sources = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
-            # Most rows are short, and one flat loop over the links beats a loop for each row.
-            flat = coo_array((weights, (sources, links.indices[part])), (len(lengths), size))
-            return rows, flat, flat.T
+            ends = _sources(lengths), links.indices[part]
+            flat = coo_array((links.data[part], ends), (len(lengths), size))
+            return flat, flat.T
 
-        spans = [slice(*span) for span in pairwise([0, *cuts, size])]
-        self._bands = list(executor.current().map(band, spans))
-
-    def _total(self, of_band: Callable[[tuple[slice, Any, Any]], Floats]) -> Floats:
-        total = executor.current().fold(of_band, self._bands, lambda a, b: np.add(a, b, out=a))
-        return np.atleast_1d(total)
-
-    def forward(self, values: Floats) -> Floats:
-        """What each page receives when every page sends its value along each link."""
-        return self._total(lambda band: band[2] @ values[band[0]])
+        self._bands = list(executor.current().map(band, pairwise([0, *cuts, size])))
 
     def back_and_forward(self, values: Floats) -> Floats:
         """From authorities to the hubs that link to them, and on to those hubs' authorities."""
-        return self._total(lambda band: band[2] @ np.atleast_1d(band[1] @ values))
+        total = executor.current().fold(
+            lambda band: np.atleast_1d(band[1] @ np.atleast_1d(band[0] @ values)),
+            self._bands,
+            lambda a, b: np.add(a, b, out=a),
+        )
+        return np.asarray(total)
