@@ -185,6 +185,19 @@ def test_names_are_kept_as_spelt(tmp_path, text, pages):
     assert set(scores(tmp_path / "edges")) == pages
 
 
+@pytest.mark.parametrize("text", ["1 2.0\n2 1.0\n", "a b\nB a\n", "\xe9 a\na e\u0301\n"])
+def test_names_that_are_nearly_the_same_get_a_note(tmp_path, text):
+    (tmp_path / "edges").write_bytes(text.encode())
+    assert "separate pages" in rg.links(tmp_path / "edges").notes[0]
+
+
+@pytest.mark.parametrize("above", ["", "page;weight\n", "sep=;\nOur pages;\n\npage;weight\n"])
+def test_a_personalisation_file(tmp_path, above):
+    (tmp_path / "jump").write_text(above + "a;1,5\nc;3\n")
+    expected = scores(CHAIN, personalisation={"a": 1, "c": 2})
+    assert scores(CHAIN, personalisation=tmp_path / "jump") == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(
     ("text", "line"),
     [

@@ -49,7 +49,29 @@ def test_ways_to_save_a_run(saved, content):
 
 
 @pytest.mark.parametrize(
-    "content", ["1 0 a 2\n1 0 b#1 -1\n", "query-id\tcorpus-id\tscore\n1\ta\t2\n1\tb#1\t-1\n"]
+    "content",
+    [
+        "qid Q0 docno score rank tag\n1 Q0 a 0.5 2 t\n1 Q0 b 0.75 1 t\n",
+        "qid,docid,docno,rank,score\n1,40,a,1,0.5\n1,41,b,0,0.75\n",
+        "score\tdoc_id\tquery_id\n0.5\ta\t1\n0.75\tb\t1\n",
+        ",qid,docno,score\n0,1,a,0.5\n1,1,b,0.75\n",
+        "1, Q0, a, 2, 0.5, t\n1, Q0, b, 1, 0.75, t\n",
+    ],
+)
+def test_a_run_as_a_table(saved, content):
+    assert list(read_run(saved(content))["1"].items()) == [("b", 0.75), ("a", 0.5)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1 0 a 2\n1 0 b#1 -1\n",
+        "1;0;a;2\n;;;\n1;0;b#1;-1\n",
+        "query-id\tcorpus-id\tscore\n1\ta\t2\n1\tb#1\t-1\n",
+        "query-id\tcorpus-id\tscore\tround\n1\ta\t2\t5\n1\tb#1\t-1\t6\n",
+        '"label"\t"docno"\t"qid"\n"2"\t"a"\t"1"\n"-1"\t"b#1"\t"1"\n',
+        "query_id,doc_id,relevance,iteration\n1,a,2,0\n1,b#1,-1,0\n",
+    ],
 )
 def test_ways_to_save_qrels(saved, content):
     assert read_qrels(saved(content)).to_dict() == {"1": {"a": 2, "b#1": -1}}
@@ -64,7 +86,9 @@ def test_ways_to_save_qrels(saved, content):
         (read_run, "1 Q0 my file 1 2 t\n", 1, "rank 'file'"),
         (read_run, "1 Q0 a 1 1.5 t\n1 Q0 b 2 1.", 2, "5 fields"),
         (read_run, "1 0 a 1\n", 1, "looks like qrels"),
-        (read_run, "1,Q0,a,1,1,t\n", 1, "1 field"),
+        (read_run, "1|Q0|a|1|1|t\n", 1, "1 field"),
+        (read_run, "qid,docno,score,rank\n1,a,,2\n", 2, "3 fields"),
+        (read_run, "qid,docno,score\n1,a 7,2\n", 2, "4 fields"),
         (read_qrels, "1 Q0 a 1 1 t\n", 1, "qrels go first"),
         (read_qrels, "1 0 a 1\n1 0 b 7 1\n", 2, "5 fields"),
         (read_qrels, "1 0 a 1\n1 0 b yes\n", 2, "grade 'yes'"),

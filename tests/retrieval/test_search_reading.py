@@ -26,6 +26,8 @@ FILES = {
     "quoted.tsv": '"id"\t"text"\n"007"\t"Café\n""foxes"""\n"7"\t"fox fox whale"\n',
     "comma.csv": 'id,text\n007,Café foxes\n7,"fox, fox whale"\n',
     "titled.csv": "Export\nsep=;\n\nid;text\n007;Café foxes\n7;fox, fox whale\n",
+    "titled.tsv": "# Exported\nOur animals\t\n\t\n007\tCafé foxes\n7\tfox fox whale\n",
+    "commas.txt": '"id","text"\n007,Café foxes\n7,"fox, fox whale"\n',
     "semicolon.csv": "007;Café foxes\n7;fox, fox whale\n",
     "sgml": "<DOC>\n<DOCNO> 007 </DOCNO><DOCHDR>left out</DOCHDR>"
     "<HEAD>Caf&eacute;</HEAD>foxes</DOC>\n"
@@ -74,6 +76,34 @@ def test_fields_choose_the_text(tmp_path):
     for name, field in ("beir.jsonl", "title"), ("sgml", "head"):
         (tmp_path / name).write_text(FILES[name], "utf-8")
         assert counts_of(tmp_path / name, fields=field) == {"007": {"café": 1}, "7": {}}
+        with pytest.raises(rg.InputError, match="no document has the field 'txet'"):
+            rg.index(tmp_path / name, fields=[field, "txet"])
+
+
+@pytest.mark.parametrize(
+    ("content", "ids", "note"),
+    [
+        ("Our animals\t\n1\tfox\n2\towl\n", "1 2", "above line 2 was passed over"),
+        ("Animals\t\na\tfox\nb\towl\n", "Animals a b", "line 1 was read as data"),
+        ("number\tquestion\n1\tfox\n2\towl\n", "1 2 number", "line 1 was read as data"),
+        ("name\ttext\na\tfox\nb\towl\n", "a b name", "line 1 was read as data"),
+        ("a fox\t1\nan owl\t2\n", "a fox an owl", "looks like text"),
+    ],
+)
+def test_a_doubtful_table_gets_a_note(tmp_path, content, ids, note):
+    (path := tmp_path / "table.tsv").write_text(content)
+    assert " ".join(sorted(rg.index(path).ids)) == ids
+    assert note in rg.index(path).notes[0]
+    assert note in rg.search(TEXTS, path).notes[0]
+
+
+def test_mostly_empty_documents_get_a_note():
+    assert "Only 1 of the documents" in rg.index(["fox", "", "the"]).notes[0]
+
+
+def test_operators_in_a_ranked_query_get_a_note():
+    assert "--model boolean" in rg.search(TEXTS, query="fox NOT whale", model="TF-IDF").notes[0]
+    assert not rg.search(TEXTS, query="fox and whale").notes
 
 
 def test_trec_topics(tmp_path):

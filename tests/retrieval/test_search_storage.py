@@ -91,6 +91,8 @@ def test_the_commands(tmp_path):
     lines = (tmp_path / "run").read_text().splitlines()
     assert len(lines) == 1000
     assert lines[0].startswith("q1 Q0 d999 1 ")
+    piped = cli("search", "index", "--queries", "queries.tsv", "-o", "-", cwd=tmp_path)
+    assert piped.stdout.splitlines() == lines
     assert cli("search", "index", "-q", "fox", cwd=tmp_path).stdout.count(" d99") == 10
     wrong = cli("search", "index", "-q", "fox AND", "--model", "boolean", cwd=tmp_path)
     assert wrong.returncode == 2

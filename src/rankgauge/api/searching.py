@@ -1,6 +1,7 @@
 """The verbs `index` and `search`."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,10 +14,12 @@ from rankgauge.retrieval.inputs import as_qrels
 from rankgauge.retrieval.search import boolean, storage
 from rankgauge.retrieval.search.analysis import NO_LANGUAGE, Analyser
 from rankgauge.retrieval.search.index import Index
-from rankgauge.retrieval.search.plan import Plan, check_options, some
+from rankgauge.retrieval.search.plan import Plan, check_options, model_name, some
 from rankgauge.retrieval.search.results import Search
 from rankgauge.retrieval.search.texts import Reader, Texts
 from rankgauge.retrieval.trec import write_run
+
+_OPERATOR = re.compile(r"\b(AND|OR|NOT)\b")
 
 
 @fork_safe
@@ -88,6 +91,7 @@ def search(
         "past_queries": past_queries,
     }
     given = {name: value for name, value in options.items() if value is not None}
+    model = model_name(model)
     check_options(model, given)
     inputs = [documents, queries, judgments, past_queries, stop_words]
     if output is not None:
@@ -96,10 +100,15 @@ def search(
     texts = dict(reader)
     if model == "boolean":
         boolean.check(texts, reader.files[0] if len(reader.files) == 1 else None)
-    past = {} if past_queries is None else dict(Reader(past_queries, "query", query_fields))
+    notes, past = reader.notes, {}
+    if past_queries is not None:
+        past = dict(earlier := Reader(past_queries, "query", query_fields))
+        notes += earlier.notes
+    if query is not None and model != "boolean" and any(map(_OPERATOR.search, texts.values())):
+        notes.append(f"To {model}, AND, OR and NOT are mere words. --model boolean obeys them.")
     plan = Plan(model, texts, given, None if judgments is None else as_qrels(judgments), past)
     searched, files = _opened(documents, language, stop_words, stem, fields)
-    result = plan.carry_out(searched)
+    result = plan.carry_out(searched, notes)
     if output is not None:
         write_run(result.run, output, [*inputs, *files, *reader.files])
     return result
@@ -144,11 +153,12 @@ def _opened(
     from rankgauge.retrieval.search.building import build
 
     analyser, reader = Analyser.of(language, listed, stem), Reader(source, "document", fields)
-    made, notes = build(reader, analyser), []
+    made, notes = build(reader, analyser), reader.notes
     if reader.skipped:
         notes.append(f"These files are not text, and were left out: {some(reader.skipped)}.")
-    if not made.vocabulary:
-        notes.append("No document has a word to index. Check which fields hold the text.")
+    if 2 * (worded := int((made.lengths > 0).sum())) < len(made.ids):
+        few = f"Only {worded:,} of the documents have" if worded else "No document has"
+        notes.append(f"{few} a word to index. Check which fields hold the text.")
     if listed is None and not analyser.stop_words and analyser.language != NO_LANGUAGE:
         notes.append(f"There is no stop list for {analyser.language}: --stop-words takes yours.")
     return replace(made, notes=tuple(notes)), reader.files

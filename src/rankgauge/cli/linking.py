@@ -6,7 +6,7 @@ import typer
 
 from rankgauge.cli.options import Json
 from rankgauge.cli.output import show
-from rankgauge.cli.runs import RunOutput, print_run
+from rankgauge.cli.runs import RunOutput, file_of, print_run
 
 
 def links(
@@ -57,6 +57,7 @@ def links(
     from rankgauge.reporting.links import LinksView
     from rankgauge.retrieval.links.result import Links
 
+    output = file_of(output)
     result = linking.links(
         edges,
         method,

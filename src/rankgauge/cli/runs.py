@@ -116,6 +116,7 @@ def fuse(
     import rankgauge.reporting.runs  # noqa: F401 (teaches `show` to draw a fusion)
     from rankgauge.api import runs as api
 
+    output = file_of(output)
     result = api.fuse(
         runs,
         method,
@@ -132,6 +133,11 @@ def fuse(
         print_run(result.run, result.notes)
     else:
         show(result, as_json)
+
+
+def file_of(output: str | None) -> str | None:
+    """The file that `--output` names. `-` is standard output."""
+    return None if output == "-" else output
 
 
 def print_run(run: "Run", notes: tuple[str, ...]) -> None:

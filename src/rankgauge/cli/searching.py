@@ -7,6 +7,7 @@ import typer
 
 from rankgauge.cli.options import Json
 from rankgauge.cli.output import note, show
+from rankgauge.cli.runs import file_of, print_run
 
 SHOWN_DEPTH = 10
 
@@ -100,7 +101,9 @@ def search(
 ) -> None:
     """Rank documents for each query."""
     from rankgauge.api import searching
+    from rankgauge.retrieval.search.plan import model_name
 
+    model = model_name(model)
     tabulated = output is None and not as_json
     result = searching.search(
         documents,
@@ -108,7 +111,7 @@ def search(
         query=query and [os.fsencode(text).decode(errors="replace") for text in query],
         model=model,
         depth=SHOWN_DEPTH if depth is None and tabulated and model != "boolean" else depth,
-        output=output,
+        output=file_of(output),
         k1=k1,
         b=b,
         feedback=feedback,
@@ -125,6 +128,8 @@ def search(
     )
     if tabulated or as_json:
         show(result, as_json)
-        return
-    for sentence in *result.notes, f"Wrote {result.results:,} results to {output}.":
-        note(sentence)
+    elif file_of(output) is None:
+        print_run(result.run, result.notes)
+    else:
+        for sentence in *result.notes, f"Wrote {result.results:,} results to {output}.":
+            note(sentence)

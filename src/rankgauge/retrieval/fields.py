@@ -24,11 +24,16 @@ class Block:
 
     raw: bytes
     path: PathLike
+    #: In a spreadsheet's export, what stands between the fields, which may also be quoted.
+    separator: bytes | None = None
 
     @cached_property
     def text(self) -> bytes:
         """As UTF-8, with one space between fields and none before the first."""
-        return single_spaced(as_utf8(self.raw, self.path))
+        text = as_utf8(self.raw, self.path)
+        if self.separator:
+            text = text.replace(self.separator, b" ").replace(b'"', b"")
+        return single_spaced(text)
 
     def has_fields(self, total: int) -> bool:
         """Whether there are just this many fields in all the lines."""

@@ -1,9 +1,10 @@
 """TREC's run and qrels files."""
 
 import gzip
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -21,6 +22,14 @@ __all__ = ["Run", "read_qrels", "read_run", "run_text", "write_run"]
 
 _NUMBERS = ("rank", "score", "grade")
 _HEADER_STARTS = ("q", "topic")
+#: The words by which a header names a field. One such as "id" may follow.
+_TITLES = {
+    "query": "q|query|topic",
+    "document": "d|p|doc|document|corpus|passage",
+    "rank": "rank",
+    "value": "score|sim|similarity|grade|rel|relevance|label|judge?ment",
+    "tag": "tag|run|runtag|system",
+}
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,8 @@ class _Reader:
     def __init__(self, path: PathLike, form: _Format) -> None:
         self.path, self.form = path, form
         self.layout: list[str] = []
+        self.open_ended = form.open_ended
+        self.separator: bytes | None = None
         self.tag = "run"
         self.lines_read = 0
         self.header: tuple[Block, int] | None = None
@@ -109,8 +120,10 @@ class _Reader:
     def _blocks(self) -> Iterator[Block]:
         """From the first one with content."""
         for block in blocks(self.path):
-            if self.layout or self._find_layout(block):
-                yield block
+            if self.layout:
+                yield replace(block, separator=self.separator)
+            elif first := self._first_with_content(block):
+                yield first
             else:
                 lines = block.text.count(b"\n")
                 self.skipped.append(self.lines_read + np.arange(lines))
@@ -129,10 +142,10 @@ class _Reader:
         unfit = np.isnan(values) if self.form is _RUN else ~np.isfinite(values)
         # The other fields need a look only if there are too many or too few.
         if not block.has_fields(len(table) * len(self.layout)):
-            for other in block.table(columns("query", "rank", "tag", "more")):
+            for other in block.table(columns("query", "rank", self.layout[-1], "more")):
                 if other.name != "more":
                     unfit |= other.is_null().to_numpy()
-                elif not self.form.open_ended:
+                elif not self.open_ended:
                     unfit |= other.is_not_null().to_numpy()
         skip = table["query"].str.starts_with("#").fill_null(True).to_numpy(writable=True)
         if self.header and self.header[0] is block:
@@ -145,27 +158,47 @@ class _Reader:
             block, len(skip), np.flatnonzero(skip), wrong, stretches, table["document"], values
         )
 
-    def _find_layout(self, block: Block) -> bool:
-        """The first line with content settles the fields. It may be a header."""
+    def _first_with_content(self, block: Block) -> Block | None:
+        """The block as it is to be read, if it has a line that settles the fields."""
         for line, fields in enumerate(block.lines()):
             if fields and not fields[0].startswith("#"):
-                widest = max(self.form.layouts) if self.form.open_ended else len(fields)
-                self.layout = self.form.layouts.get(min(len(fields), widest), [])
-                if not self.layout:
-                    raise self._error(fields, line)
-                named = dict(zip(self.layout, fields, strict=False))
-                if fields[0].lower().startswith(_HEADER_STARTS) and all(
-                    field[0].isalpha() and not _is_number(field) for field in fields[1:]
-                ):
-                    self.header = block, line
-                else:
-                    self.tag = named.get("tag", self.tag)
-                return True
-        return False
+                self.separator = _separator(fields)
+                block = replace(block, separator=self.separator)
+                self._find_layout(block, line)
+                return block
+        return None
+
+    def _find_layout(self, block: Block, line: int) -> None:
+        fields, *following = islice(block.lines(), line, line + 2)
+        roles = [_role(field, self.form) for field in fields]
+        needed = "query", "document", self.form.value
+        if all(roles.count(role) == 1 for role in needed) and not any(
+            _is_number(field) for field in fields if field != "0"
+        ):
+            if not line and block.raw.startswith((b"\t", b",", b";")):
+                roles.insert(0, None)  # pandas gives its index no name.
+            self.layout = [
+                role if role and roles.count(role) == 1 else f"other {at}"
+                for at, role in enumerate(roles)
+            ]
+            self.header, self.open_ended = (block, line), False
+            fields = following[0] if following else []
+        else:
+            widest = max(self.form.layouts) if self.open_ended else len(fields)
+            self.layout = self.form.layouts.get(min(len(fields), widest), [])
+            if not self.layout:
+                raise self._error(fields, line)
+            if fields[0].lower().startswith(_HEADER_STARTS) and all(
+                field[0].isalpha() and not _is_number(field) for field in fields[1:]
+            ):
+                self.header, fields = (block, line), []
+        self.tag = dict(zip(self.layout, fields, strict=False)).get("tag", self.tag)
 
     def _error(self, fields: list[str], line: int) -> InputError:
         problem = f"this line has {len(fields)} field{'s' * (len(fields) != 1)}"
         cure = self.form.cure
+        if self.header and self.layout not in self.form.layouts.values():
+            cure = "Fill each column of the header, and use no spaces within a field."
         if self.layout and len(fields) >= len(self.layout):
             for name, field in zip(self.layout, fields, strict=False):
                 if name in _NUMBERS and not _is_number(field):
@@ -202,6 +235,22 @@ class _Reader:
                 self.path,
                 int(lines[repeat["code"]]) + 1,
             )
+
+
+def _separator(fields: list[str]) -> bytes | None:
+    """What a spreadsheet put between the fields of this first line, if one saved it."""
+    for mark in ",;":
+        if all(field.endswith(mark) for field in fields[:-1]) and "".join(fields).count(mark) > 1:
+            return mark.encode()
+    return b" " if fields[0][0] == fields[0][-1] == '"' else None
+
+
+def _role(title: str, form: _Format) -> str | None:
+    word = re.sub(r"[\W_]", "", title.lower())
+    for role, words in _TITLES.items():
+        if re.fullmatch(f"({words})(id|no|name)?", word):
+            return form.value if role == "value" else role
+    return None
 
 
 def _is_number(field: str) -> bool:

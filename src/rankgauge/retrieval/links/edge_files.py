@@ -43,7 +43,7 @@ def read_listing(
 
         cells = read_table(path, header=False).with_row_index(LINE, 1)
     else:
-        cells = _cells(as_utf8(read_bytes(path), path), len(roles), path)
+        cells = _cells(as_utf8(read_bytes(path), path), roles, path)
     cells = cells.with_columns(pl.exclude(LINE).str.strip_chars().replace("", None))
     cells = cells.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
     if not len(cells):
@@ -71,17 +71,19 @@ def read_listing(
     return Listing(names, weights, notes)
 
 
-def _cells(text: bytes, needed: int, path: PathLike) -> pl.DataFrame:
+def _cells(text: bytes, roles: tuple[str, ...], path: PathLike) -> pl.DataFrame:
     """Text cells, and each row's line. The first line with content shows the separator."""
     start = skipped = 0
     while start < len(text) and _COMMENT.match(line := _line_at(text, start)):
         start, skipped = start + len(line) + 1, skipped + 1
-    start, skipped = _past_titles(text, start, skipped)
+    start, skipped = _past_titles(text, start, skipped, roles)
     first = re.sub(rb'"[^"]*"', b"x", _line_at(text, start).strip())
     separator = next((mark for mark in (b"\t", b";", b",") if mark in first), b" ")
     body = single_spaced(text[start:]) if separator == b" " else text[start:]
     quoted = b'"' in body and re.search(rb'(?m)(^|%s)"' % separator, body)
-    width = max(first.count(separator) + 1 if separator != b" " else len(first.split()), needed + 1)
+    width = max(
+        first.count(separator) + 1 if separator != b" " else len(first.split()), len(roles) + 1
+    )
     try:
         return pl.read_csv(
             separator.join([b"x"] * width) + b"\n" + body,
@@ -97,13 +99,13 @@ def _cells(text: bytes, needed: int, path: PathLike) -> pl.DataFrame:
         ) from None
 
 
-def _past_titles(text: bytes, start: int, skipped: int) -> tuple[int, int]:
-    """Where a header of sources and targets starts, if only lines without a link are above it."""
-    at = start
+def _past_titles(text: bytes, start: int, skipped: int, roles: tuple[str, ...]) -> tuple[int, int]:
+    """Where a header of two columns starts, if only lines with a single cell are above it."""
+    at, wanted = start, {*(*roles, "weight")[:2]}
     for above in range(MOST_TITLE_LINES):
         line = _line_at(text, at)
         cells = [cell.strip() for cell in re.split("[\t;,]", line[:1_000].decode(errors="replace"))]
-        if {"source", "target"} <= set(map(_role, cells)):
+        if wanted <= set(map(_role, cells)):
             return at, skipped + above
         if len(cells) > 1 and all(cells[:2]):
             break

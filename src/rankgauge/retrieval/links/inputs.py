@@ -44,7 +44,22 @@ def as_graph(edges: Any, header: bool | None, weight: str | None) -> tuple[Graph
     pages, codes = _numbered(pl.concat(listing.names))
     sources, targets = np.split(codes, 2)
     weights = _checked(listing.weights, path)
-    return Graph.of_edges(pages, sources, targets, weights), listing.notes
+    notes = listing.notes + (_near_twins(pages) if path else [])
+    return Graph.of_edges(pages, sources, targets, weights), notes
+
+
+def _near_twins(pages: pl.Series) -> list[str]:
+    """A note on names such as `Home` and `home`, or `7` and `7.0`, which split one page in two."""
+    if not pages.cast(pl.Int64, strict=False).has_nulls():
+        return []
+    keys = pages.str.normalize("NFKC").str.to_lowercase().str.replace(r"\.0*$", "")
+    if keys.n_unique() == len(keys):
+        return []
+    first, second = pages.filter(keys == keys.filter(keys.is_duplicated())[0])[:2]
+    return [
+        f"Names that differ only slightly, such as {first!r} and {second!r}, are separate pages. "
+        "If they are one, spell them alike."
+    ]
 
 
 def _read_matrix(path: PathLike) -> Any:

@@ -4,7 +4,7 @@ import csv
 import html
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
@@ -13,6 +13,8 @@ from rankgauge.core.files import PathLike
 from rankgauge.formats.text import suffix_of
 
 Record: TypeAlias = tuple[str, str, int]
+#: Cells, and the line on which they start.
+_Row: TypeAlias = tuple[list[str], int]
 
 ID_FIELDS = ("id", "_id", "docid", "doc_id", "docno", "document_id", "pid", "qid", "query_id")
 MAIN_FIELDS = ("text", "contents", "content", "body", "query")
@@ -32,16 +34,18 @@ def is_sgml(text: str) -> bool:
     return bool(_OPENING.match(text))
 
 
-def records(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
-    """Read a file in whichever layout it has."""
+def records(text: str, path: PathLike, pick: "Picker", notes: list[str]) -> Iterator[Record]:
+    """Read a file in whichever layout it has. What may have been misread is added to `notes`."""
     if "\n" not in text:
         text = text.replace("\r", "\n")
     suffix = suffix_of(path)
     if opening := _OPENING.match(text):
-        return (_documents if opening[1].lower() == "doc" else _topics)(text, path, fields)
+        return (_documents if opening[1].lower() == "doc" else _topics)(text, path, pick)
     if suffix in ("json", "jsonl", "ndjson") or re.match(r'[\s\[]*\{\s*"', text):
-        return _json(text, path, fields)
-    return _table(text, path, fields, suffix == "csv")
+        return _json(text, path, pick)
+    first = text[:1_000].partition("\n")[0]
+    commas = suffix == "csv" or ("\t" not in first and _is_header(re.split("[,;]", first), False))
+    return _table(text, path, pick, commas, notes)
 
 
 def without_markup(text: str) -> str:
@@ -52,7 +56,9 @@ class Picker:
     """Finds the id and the text among a record's fields."""
 
     def __init__(self, fields: Sequence[str] | None) -> None:
-        self._fields = fields
+        self.fields = fields
+        #: The fields that were asked for, and that no record has had so far.
+        self._unmet = {_plain_name(field): field for field in fields or ()}
         self._choices: dict[tuple[Any, ...], tuple[Any, list[Any]]] = {}
 
     def __call__(self, record: Mapping[Any, Any]) -> tuple[Any, str]:
@@ -62,14 +68,23 @@ class Picker:
         id_key, text_keys = self._choices[keys]
         return record[id_key], " ".join([text_of(record[key]) for key in text_keys])
 
+    def meet(self, names: Iterable[object]) -> None:
+        for name in names if self._unmet else ():
+            self._unmet.pop(_plain_name(name), None)
+
+    @property
+    def unmet(self) -> list[str]:
+        return list(self._unmet.values())
+
     def _choose(self, keys: tuple[Any, ...]) -> tuple[Any, list[Any]]:
+        self.meet(keys)
         named = {_plain_name(key): key for key in keys}
         present = ", ".join(map(str, keys))
         id_key = next((named[name] for name in ID_FIELDS if name in named), None)
         if id_key is None:
             raise InputError(f"there is no id among the fields ({present})", "Name one `id`.")
-        if self._fields:
-            wanted = [_plain_name(field) for field in self._fields]
+        if self.fields:
+            wanted = [_plain_name(field) for field in self.fields]
         elif named.keys() & MAIN_FIELDS:
             wanted = [*SIDE_FIELDS, *MAIN_FIELDS]
         else:
@@ -77,14 +92,14 @@ class Picker:
         chosen = [named[name] for name in wanted if name in named]
         if not chosen:
             raise InputError(
-                f"there is no {' or '.join(self._fields or ['text'])} among the fields ({present})",
+                f"there is no {' or '.join(self.fields or ['text'])} among the fields ({present})",
                 "Name the fields that hold the text.",
             )
         return id_key, chosen
 
 
 def _plain_name(key: object) -> str:
-    return re.sub("[ -]", "_", str(key).strip().lower())
+    return re.sub("[ -]", "_", str(key).strip().strip('"').lower())
 
 
 def text_of(value: Any) -> str:
@@ -100,10 +115,10 @@ def text_of(value: Any) -> str:
     return "" if value is None or value != value else str(value)
 
 
-def _json(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
+def _json(text: str, path: PathLike, pick: Picker) -> Iterator[Record]:
     # Numbers stay as they are spelt, or the id 1.10 would become 1.1.
     parse = json.JSONDecoder(parse_float=str, parse_int=str, strict=False).raw_decode
-    pick, line, start, end = Picker(fields), 1, 0, 0
+    line, start, end = 1, 0, 0
     while (at := _BETWEEN_OBJECTS.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", start, at)
         start = at
@@ -121,15 +136,18 @@ def _json(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[R
 
 
 def _table(
-    text: str, path: PathLike, fields: Sequence[str] | None, commas: bool
+    text: str, path: PathLike, pick: Picker, commas: bool, notes: list[str]
 ) -> Iterator[Record]:
     rows = (row for row in _rows(text, path, commas) if any(map(str.strip, row[0])))
     head = list(islice(rows, ROWS_ABOVE_HEADER + 1))
     start = next((at + 1 for at, row in enumerate(head) if _is_header(row[0], at == 0)), 0)
     header, header_line = head[start - 1] if start else ([], 0)
-    if fields and not header:
-        raise InputError("there is no header to name the fields", "Add one, with `id`.", path, 1)
-    pick = Picker(fields)
+    if not header:
+        if pick.fields:
+            cure = "Add one, with `id`."
+            raise InputError("there is no header to name the fields", cure, path, 1)
+        start = _past_titles(head)
+        notes += (f"{path}: {doubt}" for doubt in _doubts(head, start))
     for cells, line in chain(head[start:], rows):
         if len(cells) < 2:
             cure = f"Write an id, a {'comma' if commas else 'tab'} and the text on each line."
@@ -153,7 +171,37 @@ def _is_header(cells: list[str], is_first: bool) -> bool:
     return bool(names & {*ID_FIELDS} and names & {*MAIN_FIELDS, *SIDE_FIELDS})
 
 
-def _rows(text: str, path: PathLike, commas: bool) -> Iterator[tuple[list[str], int]]:
+def _past_titles(head: list[_Row]) -> int:
+    """How many rows at the top are remarks, or several words with no text beside them."""
+    for at, (cells, _) in enumerate(head):
+        # A lone cell may be a record that lacks its tab, so it must show that it is a remark.
+        remark = len(cells) == 1 and cells[0].startswith(("#", "sep="))
+        title = len(cells) > 1 and not "".join(cells[1:]).strip() and not _could_be_id(cells[0])
+        if not (remark or title):
+            return at
+    return 0
+
+
+def _could_be_id(cell: str) -> bool:
+    return len(cell.split()) == 1
+
+
+def _doubts(head: list[_Row], start: int) -> Iterator[str]:
+    """What is odd about the first rows of a table without a header."""
+    if start:
+        yield f"what stands above line {head[start][1]} was passed over as a title."
+    rows = [cells for cells, _ in head[start:] if len(cells) > 1]
+    if len(rows) < 2:
+        return
+    numbered = [bool(re.search(r"\d", cells[0])) for cells in rows]
+    cure = "Name the columns `id` and `text` in a header."
+    if not any(_could_be_id(cells[0]) for cells in rows) and all(_could_be_id(c[1]) for c in rows):
+        yield f"the first column was read as the ids, but looks like text. {cure}"
+    elif (all(numbered[1:]) and not numbered[0]) or _plain_name(rows[0][1]) in ("", *MAIN_FIELDS):
+        yield f"line {head[start][1]} was read as data, but may be a header or a title. {cure}"
+
+
+def _rows(text: str, path: PathLike, commas: bool) -> Iterator[_Row]:
     lines = text.split("\n")
     # Most TSV is not quoted, and a stray quotation mark in it must not swallow the next lines.
     if not commas and (all("\t" in line or not line.strip() for line in lines) or '"' not in text):
@@ -199,21 +247,24 @@ def _elements(text: str, path: PathLike, tag: str) -> Iterator[tuple[str, int]]:
     raise InputError(f"this <{tag}> is never closed, or never opened", cure, path, line)
 
 
-def _documents(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
-    names = "|".join(map(re.escape, fields or ["docno", "docid", "dochdr", "docoldno"]))
+def _documents(text: str, path: PathLike, pick: Picker) -> Iterator[Record]:
+    names = "|".join(map(re.escape, pick.fields or ["docno", "docid", "dochdr", "docoldno"]))
     element = re.compile(rf"<({names})(?:\s[^<>]*)?>([^<]*(?:<(?!/?\1\b)[^<]*)*)</\1>", re.I)
     for content, line in _elements(text, path, "DOC"):
         if not (number := _DOCNO.search(content)):
             raise InputError("this document has no id", "Give it a <DOCNO>.", path, line)
-        if fields:
-            body = " ".join(inner for _, inner in element.findall(content))
+        if pick.fields:
+            found = element.findall(content)
+            pick.meet(tag for tag, _ in found)
+            body = " ".join(inner for _, inner in found)
         else:
             body = element.sub(" ", content)
         yield number[1], without_markup(body), line
 
 
-def _topics(text: str, path: PathLike, fields: Sequence[str] | None) -> Iterator[Record]:
-    wanted = [field.lower() for field in fields or ["title"]]
+def _topics(text: str, path: PathLike, pick: Picker) -> Iterator[Record]:
+    wanted = [field.lower() for field in pick.fields or ["title"]]
+    pick.meet(wanted)
     for content, line in _elements(text, path, "top"):
         parts = {tag.lower(): (label, body) for tag, label, body in _TOPIC_PART.findall(content)}
         if absent := [tag for tag in ["num", *wanted] if tag not in parts]:

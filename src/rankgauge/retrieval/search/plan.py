@@ -1,7 +1,8 @@
 """A search's options: checked before any document is read, then carried out on an index."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -41,10 +42,17 @@ _RANGES = {
 }
 
 
+def model_name(name: str) -> str:
+    """The model that this spells, in any case and with or without hyphens."""
+    spelling = re.sub(r"[\s_-]", "", str(name).lower())
+    for model in MODELS:
+        if model.replace("-", "") == spelling:
+            return model
+    raise unknown_name("model", name, MODELS)
+
+
 def check_options(model: str, given: Mapping[str, Any]) -> None:
     """Refuse an option that is out of range, or that would have no effect."""
-    if model not in MODELS:
-        raise unknown_name("model", model, MODELS)
     for name, value in given.items():
         if name != "depth" and name not in MODELS[model]:
             users = " or ".join(other for other in MODELS if name in MODELS[other])
@@ -74,10 +82,10 @@ class Plan:
     judgments: Run | None
     past: dict[str, str]
 
-    def carry_out(self, index: Index) -> Search:
+    def carry_out(self, index: Index, remarks: Sequence[str]) -> Search:
         depth = self.given.get("depth", None if self.model == "boolean" else DEPTH)
         most = min(depth or len(index.ids), len(index.ids))
-        notes, details = list(index.notes), dict[str, Any]()
+        notes, details = [*index.notes, *remarks], dict[str, Any]()
         if self.model == "boolean":
             hits = self._match(index, most, notes)
         elif self.model == "maron-kuhns":

@@ -26,7 +26,9 @@ class Reader:
 
     def __init__(self, source: Texts, kind: str, fields: str | Sequence[str] | None = None) -> None:
         self._source, self._kind = source, kind
-        self._fields = fields.replace(",", " ").split() if isinstance(fields, str) else fields
+        named = fields.replace(",", " ").split() if isinstance(fields, str) else fields
+        self._pick = layouts.Picker(named)
+        self.notes: list[str] = []
         self.files: list[PathLike] = []
         self.skipped: list[str] = []
 
@@ -49,6 +51,9 @@ class Reader:
             raise InputError(
                 f"there is no {kind}", "Give at least one, with an id and a text.", path
             )
+        if unmet := self._pick.unmet:
+            cure = "Check its spelling, or leave it out."
+            raise InputError(f"no {kind} has the field {unmet[0]!r}", cure, path)
 
     def _python(self) -> Iterator[_Placed]:
         source: Any = self._source
@@ -56,20 +61,20 @@ class Reader:
             source = source.to_dicts() if hasattr(source, "to_dicts") else source.to_dict("records")
         if hasattr(source, "items"):
             for name, text in source.items():
-                if self._fields and isinstance(text, Mapping):
-                    text = [text.get(field) for field in self._fields]
+                if self._pick.fields and isinstance(text, Mapping):
+                    self._pick.meet(text)
+                    text = [text.get(field) for field in self._pick.fields]
                 yield name, text if type(text) is str else layouts.text_of(text), None, None
             return
         if not isinstance(source, Iterable):
             raise InputError(f"{source!r} holds no {self._kind}", "Give a path, a dict or a list.")
-        pick = layouts.Picker(self._fields)
         for position, entry in enumerate(source):
             if isinstance(entry, str):
                 yield str(position), entry, None, None
             elif isinstance(entry, os.PathLike):
                 yield from self._path(entry)
             elif isinstance(entry, Mapping):
-                yield *pick(entry), None, None
+                yield *self._pick(entry), None, None
             elif isinstance(entry, tuple | list) and len(entry) == 2:
                 yield entry[0], layouts.text_of(entry[1]), None, None
             else:
@@ -105,7 +110,7 @@ class Reader:
         return read_bytes(path)
 
     def _records(self, text: str, path: PathLike) -> Iterator[_Placed]:
-        for name, body, line in layouts.records(text, path, self._fields):
+        for name, body, line in layouts.records(text, path, self._pick, self.notes):
             yield name, body, path, line
 
 
