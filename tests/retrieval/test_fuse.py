@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import polars as pl
@@ -81,6 +82,21 @@ def test_the_order_of_the_runs_does_not_matter():
 
 def test_a_tie_at_the_depth_goes_to_the_later_id():
     assert list(rg.fuse([{"q": {name: 1}} for name in "bdca"], depth=2).run["q"]) == ["d", "c"]
+
+
+@pytest.mark.parametrize("entries", [1, 2**17])
+def test_rrf_of_deep_runs_follows_its_definition(entries, monkeypatch):
+    monkeypatch.setattr("rankgauge.retrieval.run.PIECE_ENTRIES", entries)
+    runs, weights = random_runs(3, runs=3, documents=400, queries=6), [1, 2, 0.5]
+    del runs[1]["2"]
+    fused = rg.fuse(runs, weights=weights).run
+    for query in runs[0]:
+        expected = Counter()
+        for run, weight in zip(runs, weights, strict=True):
+            ranked = sorted(run.get(query, {}).items(), key=lambda pair: pair[::-1], reverse=True)
+            expected.update({d: weight / (60 + rank) for rank, (d, _) in enumerate(ranked, 1)})
+        assert fused[query] == pytest.approx(dict(expected))
+        assert list(fused[query]) == sorted(expected, key=lambda d: (fused[query][d], d))[::-1]
 
 
 def test_ids_that_share_a_hash_stay_apart(monkeypatch):

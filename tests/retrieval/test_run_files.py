@@ -104,7 +104,7 @@ def test_a_bad_line_is_named(saved, read, content, line, message):
 
 
 @pytest.mark.parametrize("name", ["run.trec", "run.gz"])
-@pytest.mark.parametrize("depth", [5, 200])
+@pytest.mark.parametrize("depth", [5, 20, 200])
 def test_a_written_run_reads_back_in_order(tmp_path, monkeypatch, name, depth):
     monkeypatch.setattr(run, "PIECE_ENTRIES", 7)
     rng = np.random.default_rng(depth)

@@ -188,5 +188,5 @@ def query_rankings(runs: Any, query: str) -> Rankings:
         layout="runs",
         reading_reason="a document that a run did not return is behind those that it did",
     )
-    data = pool.rankings(0, np.ones(len(loaded)), named=True)
+    data = pool.rankings(range(1), np.ones(len(loaded)), named=True)
     return replace(data, rankers=rankers, account=account)

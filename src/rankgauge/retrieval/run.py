@@ -14,6 +14,8 @@ from rankgauge.core.arrays import Floats, Ints, gather_rows, offsets_of
 
 #: From this mean length up, sorting query by query beats one sort of everything.
 LONG_ROW = 32
+#: In ties of up to this many, comparing all pairs beats sorting.
+SMALL_TIE = 8
 #: Work goes in pieces of about this many entries, which stay in the processor's cache.
 PIECE_ENTRIES = 2**17
 
@@ -71,8 +73,7 @@ class Run:
             tied = np.flatnonzero(follows[1:] | follows[:-1])
             if len(tied):
                 groups, listed = np.cumsum(~follows[tied], dtype=np.int32), codes[tied]
-                table = pl.DataFrame({"group": groups, "id": self.ids(listed), "code": listed})
-                codes[tied] = table.sort("group", "id", descending=[False, True])["code"].to_numpy()
+                codes[tied[_places_by_id(groups, self.ids(listed))]] = listed
 
     def piece(self, first: int, last: int) -> Self:
         """A stretch of the queries, which shares this run's memory."""
@@ -90,14 +91,16 @@ class Run:
 
     def ids(self, codes: Ints) -> pl.Series:
         """The documents with these codes."""
-        near, low = self._near(codes)
+        names, at = self.among_few(codes)
         # A file's ids lie in many blocks, and it is far quicker to pick from one.
-        return self.documents.gather(codes) if near is None else near.rechunk().gather(codes - low)
+        return names.rechunk().gather(at)
 
-    def _near(self, codes: Ints) -> tuple[pl.Series | None, int]:
-        """The stretch of documents that holds these codes, if it is short, and where it starts."""
+    def among_few(self, codes: Ints) -> tuple[pl.Series, Ints]:
+        """These documents, perhaps among a few others, and the position of each."""
         low, high = (int(codes.min()), int(codes.max())) if len(codes) else (0, 0)
-        return (self.documents[low : high + 1] if high - low < 4 * len(codes) else None), low
+        if high - low < 4 * len(codes):
+            return self.documents[low : high + 1], codes - low
+        return self.documents.gather(codes), np.arange(len(codes))
 
     @property
     def lengths(self) -> Ints:
@@ -145,12 +148,8 @@ class Run:
     def fingerprints(self) -> Ints:
         """For each entry, a hash of its query and document: a quick sieve before an exact test."""
         queries = pl.Series(self.queries, dtype=pl.String).hash(1).to_numpy()
-        near, low = self._near(self.codes)
-        if near is None:
-            keys = self.ids(self.codes).hash().to_numpy()
-        else:
-            keys = near.hash().to_numpy().take(self.codes - low)
-        return np.asarray(keys + queries.repeat(self.lengths))
+        names, at = self.among_few(self.codes)
+        return np.asarray(names.hash().to_numpy().take(at) + queries.repeat(self.lengths))
 
     def rows_of(self, entries: Ints) -> Ints:
         """The query of each of these entries."""
@@ -177,6 +176,24 @@ class Run:
             codes=self.codes[entries],
             scores=self.scores[entries],
         )
+
+
+def _places_by_id(groups: Ints, ids: pl.Series) -> Ints:
+    """Where each entry goes if the ids of each group are to descend. The groups ascend."""
+    places = np.arange(len(ids), dtype=np.int32)
+    if (groups[SMALL_TIE:] == groups[:-SMALL_TIE]).any():
+        table = pl.DataFrame({"group": groups, "id": ids, "entry": places})
+        order = table.sort("group", "id", descending=[False, True])["entry"].to_numpy()
+        places = np.empty_like(places)
+        places[order] = np.arange(len(ids))
+        return places
+    gap = 1
+    while (together := groups[gap:] == groups[:-gap]).any():
+        swapped = together & (ids[:-gap] < ids[gap:]).to_numpy()
+        places[:-gap] += swapped
+        places[gap:] -= swapped
+        gap += 1
+    return places
 
 
 def order_within(offsets: Ints, keys: Floats | Ints) -> Ints:

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
@@ -29,6 +29,8 @@ T = TypeVar("T")
 #: Threads pay only for queries that take this many seconds: quicker ones fight for the GIL.
 WORTH_A_THREAD = 0.003
 MOST_NOTES = 3
+#: An item's score depends only on its own places, so one call can serve many queries.
+MANY_AT_ONCE = ("rrf",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,9 @@ class Fusion(Result):
         """By query. It is measured on first use."""
         once = np.ones(self.pools[0].runs)
         found = _each_query(
-            lambda pool, query: support(pool.rankings(query, once, ties=self.ties)),
+            lambda pool, query: support(
+                pool.rankings(range(query, query + 1), once, ties=self.ties)
+            ),
             self.pools,
             "Measuring each query",
         )
@@ -92,7 +96,7 @@ def fuse_runs(
     if not answers:
         raise InputError("the runs hold no results", "Give a run with at least one.")
     queries, counts = list(answers), np.array([weights[name] for name in used])
-    pooled = pools(list(used.values()), queries)
+    pooled = pools(list(used.values()), queries, scored=ties or method in SCORE_METHODS)
     notes = []
     if lacking := [query for query, answered in answers.items() if answered < len(used)]:
         notes.append(
@@ -112,13 +116,13 @@ def fuse_runs(
             lambda job: _best(job[0], *job[1], depth), zip(pooled, scored, strict=True)
         )
     )
-    scores = np.concatenate([part.scores for part in parts])
+    shifts = offsets_of(np.array([len(part.documents) for part in parts])).tolist()
     run = Run(
         tuple(queries),
         offsets_of(np.concatenate([part.lengths for part in parts])),
-        np.arange(len(scores), dtype=np.int32),
+        np.concatenate([part.codes + shift for part, shift in zip(parts, shifts, strict=False)]),
         pl.concat([part.documents for part in parts]),
-        scores,
+        np.concatenate([part.scores for part in parts]),
         method,
     )
     return Fusion(method, weights, len(queries), tuple(notes), run, pooled, ties)
@@ -136,8 +140,15 @@ def _by_method(
     """For each pool, its documents' scores and its queries' tolerances. Adds to `notes`."""
     method = find_method(name)
 
+    def score_all(pool: Pool) -> tuple[Floats, Floats]:
+        found = method(pool.rankings(range(len(pool)), counts, ties=ties), **options)
+        return found.values, np.full(len(pool), found.tolerance)
+
+    if name in MANY_AT_ONCE:
+        return list(executor.current().map(score_all, pooled))
+
     def score(pool: Pool, query: int) -> Scores:
-        data = pool.rankings(query, counts, ties=ties, named=method.breaks_ties)
+        data = pool.rankings(range(query, query + 1), counts, ties=ties, named=method.breaks_ties)
         found = method(data, **options)
         if found.details.get("interrupted"):
             raise KeyboardInterrupt  # mvr took Ctrl-C to mean this query alone.
@@ -180,14 +191,19 @@ def _each_query(job: Callable[[Pool, int], T], pooled: Sequence[Pool], label: st
 def _best(pool: Pool, values: Floats, tolerances: Floats, depth: int) -> Run:
     """Each query's best documents. Scores that differ only by rounding are made equal."""
     order = order_within(pool.starts, -values)
-    values, sizes = values[order], np.diff(pool.starts)
-    slack = ROUNDING * np.abs(np.nan_to_num(values)) + tolerances.repeat(sizes)
+    values, sizes = values.take(order), np.diff(pool.starts)
+    # An infinite score gets a finite slack.
+    slack = ROUNDING * np.minimum(np.abs(values), np.finfo(np.float64).max)
+    if tolerances.any():
+        slack += tolerances.repeat(sizes)
     is_new = np.append(True, values[1:] < values[:-1] - slack[1:])
     is_new[pool.starts[:-1]] = True
     leaders = np.maximum.accumulate(np.arange(len(values)) * is_new)
-    # A tie that straddles the depth is kept whole until its ids have put it in order.
-    kept = leaders - pool.starts[:-1].repeat(sizes) < depth
-    offsets = offsets_of(np.add.reduceat(kept, pool.starts[:-1], dtype=np.int64))
-    run = Run.build([""] * len(pool), offsets, order[kept], pool.documents, values[leaders[kept]])
-    run = run.top(depth)
-    return replace(run, codes=np.arange(len(run.codes)), documents=run.ids(run.codes))
+    offsets = pool.starts
+    if sizes.max() > depth:
+        # A tie that straddles the depth is kept whole until its ids have put it in order.
+        kept = leaders < (pool.starts[:-1] + depth).repeat(sizes)
+        offsets = offsets_of(np.add.reduceat(kept, pool.starts[:-1], dtype=np.int64))
+        order, leaders = order[kept], leaders[kept]
+    run = Run.build([""] * len(pool), offsets, order, pool.documents, values.take(leaders))
+    return run.top(depth)
