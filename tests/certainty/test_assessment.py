@@ -164,3 +164,27 @@ def test_llmfao_is_less_certain_by_prompt():
     assert by_row.ranking[0].item == by_prompt.ranking[0].item == "GPT 4"
     assert by_prompt.expected_tau < by_row.expected_tau - 0.02
     assert by_prompt.ranking[0].chance_first < by_row.ranking[0].chance_first - 0.05
+
+
+@pytest.mark.parametrize("wins", [1, 2, 3])
+def test_a_few_wins_are_worth_what_bayes_rule_says(wins):
+    rng = np.random.default_rng(0)
+    gaps = rng.normal(0, 2**0.5, 200_000) * rng.lognormal(0, 0.8, 200_000)
+    exact = np.average(np.sign(gaps), weights=((1 + np.tanh(gaps / 2)) / 2) ** wins)
+    found = rg.aggregate(rg.Rankings.from_lists([["A", "B"]] * wins)).expected_tau
+    assert found == pytest.approx(exact, abs=0.1)
+
+
+def test_a_few_busy_items_do_not_blur_the_rest_under_clusters():
+    rng, errors = np.random.default_rng(0), []
+    for _ in range(20):
+        truth, by_prompt = rng.normal(0, 0.45, 59), rng.normal(0, 0.6, (13, 59))
+        busy = np.where(np.arange(59) < 5, 12, 1)
+        sides, prompts = rng.choice(59, (9000, 2), p=busy / busy.sum()), rng.integers(13, size=9000)
+        seen = truth[sides] + by_prompt[prompts[:, None], sides] + rng.gumbel(size=sides.shape)
+        battles = np.take_along_axis(sides, np.argsort(-seen), axis=1)
+        result = rg.aggregate(rg.Rankings.from_array(battles, clusters=prompts))
+        errors.append(
+            result.expected_tau - rg.compare(result, (-truth).argsort().tolist()).kendall_tau
+        )
+    assert abs(np.mean(errors)) < 0.06

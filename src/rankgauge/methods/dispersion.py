@@ -28,6 +28,7 @@ from rankgauge.methods.likelihood import (
 #: What the model expects weighs as much as this many residuals.
 _MODEL_WEIGHT = 30.0
 _CLUSTER_MODEL_WEIGHT = 1.0
+_FEW_BATTLES = 15.0
 #: Few rankings are fitted too well, and must not pass for rankers who never err.
 _LEAST_RATIO = 0.3
 #: The relative variance of one squared residual: 2 if they were normal.
@@ -181,6 +182,8 @@ def dispersion(
         # A battle varies by p (1 - p), less a quarter of the chance of a draw.
         draws = (weights * data.tally.tied).sum() / 4 / (weights * expected).sum()
         trust = 1 / (1 + _MODEL_WEIGHT / data.tally.informative)
+        # A handful of battles cannot show a wide prior, and blur would then feed on itself.
+        blur = 1 - (1 - blur) / (1 + (_FEW_BATTLES / data.tally.informative) ** 2)
         by_row = max(float(blur * (1 - trust * draws)), _LEAST_RATIO)
         if not data.remember("clustered", lambda: data.fold(_is_clustered, max)):
             return by_row, 1.0
@@ -199,5 +202,11 @@ def dispersion(
         # With too few clusters to tell, each is taken for a single observation.
         usual = by_row * scatter.free / max(free, 1)
         if (by_cluster := ratio(squares, free, usual, _CLUSTER_MODEL_WEIGHT)) > by_row:
-            return by_cluster, _relative(squares, expected, np.minimum(clusters, observations))
+            # An item's excess grows with how much of it one cluster holds. The item of typical
+            # size sets the common figure, so that a few busy ones do not shrink all the scores.
+            shares, held = weights * expected, observations / np.maximum(clusters, 1)
+            own = by_row + (by_cluster - by_row) * held / np.average(held, weights=shares)
+            typical = float(1 / np.average(1 / own, weights=shares))
+            rest = _relative(squares, expected * own, np.minimum(clusters, observations))
+            return typical, rest * own / typical
     return by_row, _relative(scatter.squares, expected, observations)

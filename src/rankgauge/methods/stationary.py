@@ -80,42 +80,47 @@ def stationary_in_bands(
     """The same, with a thread doing all the work on a band while that is in its cache."""
     if not 0 <= damping <= 1:
         raise InputError(f"the damping is {damping}", "Give a number from 0 to 1; 0.85 is usual.")
-    values, following, total = start.copy(), np.empty(len(start)), float(start.sum())
+    values, total = start.astype(np.float64), float(start.sum())
     inflow = np.broadcast_to((1 - damping) * jump, len(start))
     moves, threads = np.empty((WINDOW, len(start))), executor.current()
 
-    def step(receive: Callable[[slice], Floats], move: Floats, band: slice) -> float:
+    # Only a window's first step starts from the values. The walk is linear, so each later move
+    # follows from the one before, which spares two passes over memory.
+    def step(receive: Callable[[slice], Floats], last: Floats, turn: int, band: slice) -> float:
         received = receive(band)
         if damping == 1:
-            received += values[band]
-        received *= 0.5 if damping == 1 else damping
-        np.add(received, inflow[band], out=following[band])
-        np.subtract(following[band], values[band], out=move[band])
-        return float(np.abs(move[band], out=received).sum())
+            received += last[band]
+        move = np.multiply(received, 0.5 if damping == 1 else damping, out=moves[turn, band])
+        if not turn:
+            move += inflow[band]
+            move -= values[band]
+        return float(np.abs(move, out=received).sum())
+
+    def advance(weights: Floats, band: slice) -> None:
+        values[band] += weights @ moves[: len(weights), band]
 
     iteration, change, changes, converged = 0, np.inf, [np.inf] * WINDOW, False
     while iteration < max_iterations and not converged:
         turn = iteration % WINDOW
-        if (
-            iteration
-            and not turn
-            and _extrapolate(values, moves, bands, following) < change * total
-        ):
-            values, following = following, values
-        moved = threads.fold(partial(step, follow(values), moves[turn]), bands, operator.add)
-        values, following, change = following, values, moved / total
+        last = moves[turn - 1] if turn else values
+        change = threads.fold(partial(step, follow(last), last, turn), bands, operator.add) / total
         converged = settled(change, changes[turn], tolerance)
         changes[turn] = change
         iteration += 1
+        if converged or iteration == max_iterations:
+            list(threads.map(partial(advance, np.ones(turn + 1)), bands))
+        elif turn + 1 == WINDOW:
+            list(threads.map(partial(advance, _extrapolation(moves, bands, change * total)), bands))
     np.maximum(values, 0, out=values)
     values *= total / values.sum()
     return Limit(values, iteration, change, converged)
 
 
-def _extrapolate(latest: Floats, moves: Floats, bands: Sequence[slice], out: Floats) -> float:
-    """Write the blend of the last iterates that would move least (reduced rank extrapolation).
+def _extrapolation(moves: Floats, bands: Sequence[slice], to_beat: float) -> Floats:
+    """How much of each move leads to the blend of iterates that would move least.
 
-    Returns how far it would move. Taken only if it beats the latest, it never slows the iteration.
+    This is reduced rank extrapolation. Unless the blend beats the latest iterate, all moves count
+    in full, so it is never slower than plain iteration.
     """
     threads = executor.current()
     products = threads.fold(lambda band: moves[:, band] @ moves[:, band].T, bands, operator.add)
@@ -124,9 +129,5 @@ def _extrapolate(latest: Floats, moves: Floats, bands: Sequence[slice], out: Flo
     scaled = products / np.outer(sizes, sizes) + 1e-14 * np.eye(len(moves))
     blend = np.linalg.solve(scaled, 1 / sizes) / sizes
     blend /= blend.sum()
-
-    def write(band: slice) -> float:
-        np.subtract(latest[band], (np.cumsum(blend) - blend) @ moves[:, band], out=out[band])
-        return float(np.abs(blend @ moves[:, band]).sum())
-
-    return float(threads.fold(write, bands, operator.add))
+    left = threads.fold(lambda band: np.abs(blend @ moves[:, band]).sum(), bands, operator.add)
+    return np.cumsum(blend[::-1])[::-1] if left < to_beat else np.ones(len(moves))
