@@ -56,11 +56,13 @@ class Inflow:
 
     def __init__(self, links: Any) -> None:
         size, targets, lengths = links.shape[0], links.indices, np.diff(links.indptr)
-        sources, linking = _sources(lengths), np.flatnonzero(lengths)
+        sources = _sources(lengths)
         self.dead_ends = np.flatnonzero(lengths == 0)
+        outgoing = np.zeros(size)
+        np.add.at(outgoing, sources, links.data)
+        outgoing[self.dead_ends] = np.inf
         #: 1 over the weight of all links from each page, or 0.
-        self.scale = np.zeros(size)
-        self.scale[linking] = 1 / np.add.reduceat(links.data, links.indptr[linking])
+        self.scale = 1 / outgoing
         # Each band costs a pass over all links now, and one over all pages in every step.
         count = min(links.nnz // LINKS_PER_BAND, max(2, min(links.nnz // (4 * LINKS_PER_BAND), 8)))
         sample = np.sort(targets[:: links.nnz // 4096 + 1])
