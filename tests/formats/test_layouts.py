@@ -45,6 +45,17 @@ PLACES = {
     "rank1,rank2 / Zoe\u0308,A\xa0B / 尺邯虎负,Zoë": "Zoë>A B / 尺邯虎负>Zoë",
     "```csv / rank1,rank2 / A,B / ```": "A>B",
     "sep=; / rank1;rank2;count / A;B;1,5": "1.5:A>B",
+    "Erstwunsch,Zweite Wahl / A,B / B,A": "A>B / B>A",
+    "1er choix,2e choix,3ème choix,4e choix / A,B,C,D": "A>B>C>D",
+    "Primera opción,Segunda opción / A,B": "A>B",
+    "第一志愿,第二志愿 / A,B": "A>B",
+    "1st choice,2nd choice / 2 pm,1 pm / 1 pm,2 pm": "2 pm>1 pm / 1 pm>2 pm",
+    "Q [Rank 1],Q [Rank 2],Q [Rank 3] / 2,3,1 / 3,1,2": "2>3>1 / 3>1>2",
+    "rank1,rank2,rank3 / A,Blank,Blank / B,A,Blank": "A / B>A",
+    "rank1,rank2 / A,No second choice / B,A": "A / B>A",
+    "rank1,rank2,Anzahl / A,B,3 / B,A,7": "3:A>B / 7:B>A",
+    ",0,1 / 0,A,B / 1,B,A": "A>B / B>A",
+    "| rank1 | rank2 | / |---|:-:| / | A | B | / | B | A |": "A>B / B>A",
 }
 ITEMS = {
     "Pick [X],Pick [Y],Pick [Z] / 2nd choice,1st choice, / 1st choice,,": "Y>X / X",
@@ -71,6 +82,12 @@ ITEMS = {
     "Rate [A],Rate [B],Rate [C],Rank [A],Rank [B] / 5,5,4,2,1 / 3,3,3,1,2": "B>A / A>B",
     "Room 1,Room 2,Room 3 / 2,1,3": "Room 2>Room 1>Room 3",
     "Work - life,Pay - bonus,Team / 2,1,3": "Pay - bonus>Work - life>Team",
+    "Q [A],Q [B] / Deuxième choix,Premier choix": "B>A",
+    "Q [A],Q [B],Q [C] / 2,Favourite,3 / Favourite,3,2": "B>A>C / A>C>B",
+    "Q [A],Q [B],Q [C] / Worst,Best,2 / Best,2,Worst": "B>C>A / A>B>C",
+    "Q [A],Q [B] / 2nd (1 point),1st (2 points)": "B>A",
+    "Sort [all] [A],Sort [all] [B [new]] / 2,1": "B [new]>A",
+    "Q1_1,Q1_2 / Sort - A - red,Sort - B / 2,1 / 1,2": "B>A - red / A - red>B",
 }
 LISTS = {
     "ID,Email,Question / 1,a@x.org,A;B;C; / 2,b@x.org,B;A;C;": "A>B>C / B>A>C",
@@ -84,6 +101,16 @@ LISTS = {
     "who,ranking / x,\"['A', 'B']\" / y,\"['B']\"": "A>B / B",
     'who,ranking / x,"[""A"", [""B"", ""C""]]"': "A>B=C",
     'id,Question,Comments / 1,A;B;C;,"good, thanks" / 2,C;B;A;,"fine, I guess"': "A>B>C / C>B>A",
+    'id,ranking / 1,"1. A, 2. B" / 2,"1. B, 2. A"': "A>B / B>A",
+    "id,ranking / 1,A: 2; B: 1 / 2,A: 1; B: 2": "B>A / A>B",
+    'id,ranking / 1,"1: A / 2: B" / 2,"1: B / 2: A"': "A>B / B>A",
+    "id,ranking / 1,\"('A', 'B')\" / 2,\"('B', 'A')\"": "A>B / B>A",
+    'id,ranking / 1,"{A,B}" / 2,"{B,A}"': "A>B / B>A",
+    "id,ranking / 1,[2 0 1] / 2,[0 1 2]": "2>0>1 / 0>1>2",
+    "id,ranking / 1,A → B / 2,B → A": "A>B / B>A",
+    "id,Sort / 1,A >5;B; / 2,B;A >5;": "A >5>B / B>A >5",
+    "Ann: A > B / Bo: B > A": "A>B / B>A",
+    "1. A > B / 2. B > A": "A>B / B>A",
 }
 ROWS = {
     "A,B,C / B,A / C": "A>B>C / B>A / C",
@@ -116,6 +143,11 @@ LONG = {
     ),
     "qid,docno,rank,score / 1,d1,0,9 / 1,d2,1,8 / 2,d2,0,7 / 2,d3,1,1": "d1>d2 / d2>d3",
     "voter_id,candidate_id,rank / 7,1,2 / 7,2,1 / 8,1,1 / 8,2,2": "2>1 / 1>2",
+    "race,driver,Start Pos,Fin / x,A,1,2 / x,B,2,1 / y,A,2,1 / y,B,1,2": "B>A / A>B",
+    "race,driver,pos / x,A,Ret (lap 1) / x,B,1 / x,C,2 / y,A,1 / y,B,2": "B>C>A / A>B",
+    "race,driver,pos / x,A,1 / x,B,2 / y,B,1 / y,A,2 / z,A,0 / z,B,1": "A>B / B>A / B>A",
+    "race,driver,pos / x,A,0 / x,B,1 / y,B,0 / y,A,1 / z,A,0 / z,B,0": "A>B / B>A / A=B",
+    "Season,Pos,Team,W,L / 20,1,A,3,1 / 20,2,B,1,3 / 21,1,B,3,1 / 21,2,A,1,3": "A>B / B>A",
 }
 PAIRS = {
     "model_a,model_b,winner / A,B,model_a / A,B,tie (bothbad)": "A>B / A=B",
@@ -139,6 +171,12 @@ PAIRS = {
     "HomeTeam,AwayTeam,FTHG,FTAG,FTR,HTHG,HTAG / X,Y,1,0,H,0,1 / Y,Z,1,2,A,1,0": "X>Y / Z>Y",
     "Match,,Goals, / team1,team2,score1,score2 / X,Y,1,2 / Y,Z,3,0": "Y>X / Y>Z",
     "winner,loser,count / A,B,3 / B,A,1": "3:A>B / B>A",
+    "Heim;Gast;Tore Heim;Tore Gast / A;B;2;1 / B;C;0;1": "A>B / C>B",
+    "team1,team2,toss_winner,winner / A,B,B,A / B,C,B,C": "A>B / C>B",
+    "home,away,away_win / A,B,True / B,C,False": "B>A / B>C",
+    "team,opponent,result / A,B,W 2-1 / A,C,L 0-1": "A>B / C>A",
+    "white,black,white_rating,black_rating,res / A,B,1500,1900,1-0": "A>B",
+    "All,,Goals, / home,away,home_pts,away_pts / A,B,2,1 / B,C,1,1 / C,A,1,3": "A>B / B=C / A>C",
 }
 SOURCES = {
     "s1,s2,s2 / A,B,B / B,A,A": "A>B / B>A / B>A",
@@ -147,6 +185,7 @@ SOURCES = {
     "Judge 1,Judge 2,Judge 3 / A,B,C / B,C,A": "A>B / B>C / C>A",
     "x,y,z,note / A,B,C,ok / B,C,A,ok / C,A,B,ok / D,D,D,ok": "A>B>C>D / B>C>A>D / C>A>B>D",
     "item / B / A": "B>A",
+    "Rank,Study A,Study B / 3,C,A / 2,B,C / 1,A,B": "A>B>C / B>C>A",
 }
 SCORES = {"item,j1,j2 / A,1,2 / B,2,1 / C,3,3": "A>B>C / B>A>C"}
 TABLES = {
@@ -166,7 +205,7 @@ UNCLEAR = {
     "Lunch [A],Lunch [B],Tea [C],Tea [D] / 1,2,2,1": "A>B",
     "Mayor 1st,Mayor 2nd,Clerk 1st,Clerk 2nd / A,B,C,D": "A>B",
     "Rate [A],Rate [B],Rate [C] / 5,5,4 / 2,4,4": "A=B>C / B=C>A",
-    "judge,item,time / x,A,1.5 / x,B,2.5 / y,A,9.1 / y,B,3.2": "B>A / A>B",
+    "judge,item,time / x,A,1.5 / x,B,2.5 / y,A,9.1 / y,B,3.2": "A>B / B>A",
     "home,away,home_elo,away_elo / X,Y,1500,1400 / Y,X,1400,1510": "X>Y / X>Y",
     "rank1,rank2,count,weight / A,B,2,3": "2:A>B",
     "3,A,B / 7,B,A / 2,A": "3:A>B / 7:B>A / 2:A",
@@ -176,6 +215,14 @@ UNCLEAR = {
     "A,B,C": "A>B>C",
     "loved,liked / A,B / A,C / B,A": "A>B / A>C / B>A",
     "id,Fruit / 1,A;B / 2,A;C / 3,A;B;C / 4,B": "A>B / A>C / A>B>C / B",
+    "Q [A],Q [B] / 2 (best),1 (worst) / 1 (worst),2 (best)": "A>B / B>A",
+    "Rank (1 = least liked) [A],Rank (1 = least liked) [B] / 1,2": "B>A",
+    "Q [A],Q [B] / 2 points,1 point": "A>B",
+    "task,model,error_score / x,A,0.1 / x,B,0.2 / y,A,0.4 / y,B,0.3": "A>B / B>A",
+    "Away,Home,Score / A,B,2-1 / B,C,0-1": "B>A / B>C",
+    "a,b,human_winner,model_winner / X,Y,a,b / Y,Z,b,b": "X>Y / Z>Y",
+    "white,black,white_rating,black_rating / A,B,1900,1500": "A>B",
+    "model,Accuracy,WER ↓ / A,80.5 ± 0.2,10.5† / B,70.5 (0.3),20.5": "A>B / A>B",
 }
 WRONG = {
     "model_a,model_b,winner / A,B,model_a / A,B,maybe": "line 3: the winner 'maybe'",
@@ -215,6 +262,48 @@ def test_unclear_tables_offer_options_that_work(read, shown, table):
     with pytest.raises(rg.InputError, match=r"t\.csv: .*Add") as caught:
         read(table)
     assert shown(read(table, **pasted(caught.value))) == UNCLEAR[table]
+
+
+@pytest.mark.parametrize(
+    ("table", "offered"),
+    [
+        ("Ann,A,B / Bo,B,A / Cy,A,B / Di,B,A", "--layout rows --columns 2..3"),
+        ("Q[1],Q[2],Q[3] / 2,3,1 / 3,1,2", "--layout places(?s:.*)--layout items"),
+        ("judge,item,order,score / x,A,1,3 / x,B,2,9 / y,A,2,4 / y,B,1,1", "--score-column score"),
+    ],
+)
+def test_tables_with_two_meanings_are_not_guessed(read, table, offered):
+    with pytest.raises(rg.InputError, match=offered):
+        read(table)
+
+
+@pytest.mark.parametrize(
+    ("table", "note"),
+    [
+        ("rank1,rank2,qty / A,B,3 / B,A,7", "--count-column qty"),
+        ("rank1,rank2 / A,B / A|B,C", "may be overvotes: 'A|B'"),
+    ],
+)
+def test_what_may_be_misread_is_noted(read, table, note):
+    assert note in " ".join(read(table).account.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"b": {"left": {"model": "A"}, "right": {"model": "B"}}, "result": "right"}',
+        '{"models": ["A", "B"], "type": "rightvote"}',
+        '{"models": ["A", "B"], "winner": "B"}',
+        '[{"teams": ["A", "B"], "scores": [0, 3]}]',
+        '{"columns": ["A", "B"], "index": [0], "data": [[2, 1]]}',
+    ],
+)
+def test_nested_json(read, shown, text):
+    assert shown(read(text, "t.json")) == "B>A"
+
+
+def test_scores_are_not_taken_for_ranks_of_the_tasks(read, shown):
+    assert shown(read("t1,t2,model / .9,.6,A / .8,.7,B", best="high")) == "A>B / B>A"
 
 
 @pytest.mark.parametrize("table", WRONG)

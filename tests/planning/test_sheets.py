@@ -59,6 +59,20 @@ def test_lists_of_conflicts(tmp_path, text):
     assert [sorted(one) for one in planned.assignments[::2]] == [["C", "D"]] * 4
 
 
+def test_a_wrong_conflict_is_named_with_its_line(tmp_path):
+    (path := tmp_path / "c.csv").write_text('\njudge,project,why\n\nx,A,"two\nlines"\n,,\ny,Z,\n')
+    with pytest.raises(rg.InputError, match="line 7: the conflict of 'y' names 'Z'"):
+        rg.plan(items="A,B,C,D", rankers="x,y", count=8, length=2, conflicts=path)
+
+
+@pytest.mark.parametrize("name", ["items.csv", "items.txt"])
+def test_short_utf8_is_not_taken_for_another_encoding(tmp_path, name):
+    names = ["Лену Пибобе", "Café Harbor", "Echo"]
+    (tmp_path / name).write_bytes("\n".join(["project", *names, ""]).encode())
+    planned = rg.plan(items=tmp_path / name, count=1, length=3)
+    assert items_of(planned) == set(names)
+
+
 def filled(path, absent=()):
     """The sheet's rows, with each set ranked in the order given."""
     with path.open(encoding="utf-8-sig", newline="") as file:

@@ -146,6 +146,17 @@ def test_a_partition_that_is_cut_short_is_named(tmp_path, suffix):
         rg.quality(tmp_path)
 
 
+@pytest.mark.parametrize("tiny_pieces", [60, 700, 5000], indirect=True)
+def test_a_last_row_that_is_cut_off_is_refused_as_in_memory(tmp_path):
+    text = wide(orders()).write_csv()
+    (path := tmp_path / "a.csv").write_text(text[: text.rindex(",") - 2])
+    with pytest.raises(rg.InputError, match="the last row stops after") as in_memory:
+        rg.read(path)
+    with pytest.raises(rg.InputError) as streamed, opened(path):
+        pass
+    assert str(streamed.value) == str(in_memory.value)
+
+
 def test_partitions_that_do_not_belong_together_are_refused(tmp_path):
     for unranked in "below", "unseen":
         rg.write(

@@ -98,6 +98,17 @@ class Dialect:
             )
         return frame.drop(str(width))
 
+    def check_last_row(self, text: bytes, width: int) -> None:
+        """Among whole rows, a last one that is short and has no line break was cut off."""
+        last = text[text.rfind(b"\n") + 1 :]
+        cells = last.count(self.delimiter.encode()) + 1
+        if last.strip() and b'"' not in last and cells < width:
+            raise InputError(
+                f"the last row stops after {cells} of {width} cells",
+                "Download the file again. If it is whole, end it with a line break.",
+                line=text.count(b"\n") + 1,
+            )
+
     def parse_ragged(self, text: bytes, width: int, offset: int = 0) -> pl.DataFrame:
         """All cells of rows that may be of any length. `width` is a first guess."""
         frame = self._cells(text, range(width + 2), offset)

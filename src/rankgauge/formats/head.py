@@ -3,11 +3,11 @@
 import csv
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from statistics import median
 
 from rankgauge.core.errors import InputError
@@ -18,9 +18,10 @@ from rankgauge.formats.options import Names
 MOST_TITLE_ROWS = 30
 _BOOKKEEPING = vocabulary(
     "id uuid guid timestamp tstamp precinct email mail ip index idx date datetime unnamed rownames "
-    "respondent responseid respondentid voterid ballotid userid tabulator batch"
+    "respondent responseid respondentid voterid ballotid userid tabulator batch utc"
 )
-_OPTION = re.compile(r"(.*?)\s*\[(.+)\]|(.+)\s-\s(.+)", re.DOTALL)
+#: The option is in the last brackets, which may hold brackets themselves, or after a dash.
+_OPTION = re.compile(r"(.*?)\[((?:[^\[\]]|\[[^\[\]]*\])+|[^\[]+|[^\]]+)\]|(.+)\s-\s(.+)", re.DOTALL)
 
 
 def _parsed(parse: Callable[[str], float], text: str) -> float | None:
@@ -40,6 +41,8 @@ class Column:
     label: str
     #: Whether the header marks it as one of a question's columns beyond doubt.
     in_grid: bool = False
+    #: The question in words, where a second header has them and `question` is only its code.
+    wording: str = ""
 
     @cached_property
     def words(self) -> list[str]:
@@ -71,6 +74,12 @@ class Column:
     @cached_property
     def numeric(self) -> bool:
         return self._share(lambda v: _parsed(parse_number, v) not in (None, LABEL)) > 0.6
+
+    @cached_property
+    def largest(self) -> float:
+        """The size of the number that is furthest from 0."""
+        numbers = (_parsed(parse_number, value) for value in self.values)
+        return max((abs(n) for n in numbers if n and math.isfinite(n)), default=0)
 
     @cached_property
     def ranks(self) -> dict[str, float]:
@@ -170,20 +179,44 @@ def _is_second_header(top: list[str], row: list[str], body: list[list[str]]) -> 
 
 def _split(name: str) -> tuple[str | None, str]:
     parts = _OPTION.fullmatch(name)
-    return (parts[1] or parts[3] or "", (parts[2] or parts[4]).strip()) if parts else (None, name)
+    if not parts:
+        return None, name
+    return (parts[1] or parts[3] or "").strip(), (parts[2] or parts[4]).strip()
+
+
+def _code(name: str) -> str:
+    """The question's part of a header such as `Q3_1`."""
+    return re.sub(r"(_\d+)+(_RANK)?$|#.*", "", name)
+
+
+def _wordings(top: list[str], second: list[str]) -> dict[str, str]:
+    """What the second header repeats before each option, which may have a dash of its own."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    for name, below in zip(top, second, strict=False):
+        texts[_code(name)].append(below)
+
+    def shared(own: list[str]) -> str:
+        parts = zip(*(text.split(" - ")[:-1] for text in own), strict=False)
+        return " - ".join(alike[0] for alike in takewhile(lambda p: len(set(p)) == 1, parts))
+
+    return {code: shared(own) for code, own in texts.items() if code and len(own) > 1}
 
 
 def _columns(top: list[str], second: list[str], body: list[list[str]]) -> Iterator[Column]:
     """A second header has the options, under a question that is written once or has a suffix."""
     question, prefixes = "", Counter(_split(cell)[0] for cell in second)
+    wordings = _wordings(top, second)
     for index, (name, below, *cells) in enumerate(zip_longest(top, second, *body, fillvalue="")):
         if below in ("", "Response") or words(below) == words(name):
             yield Column(index, name, cells, *_split(name), in_grid=name.endswith("]"))
-        else:
-            question = re.sub(r"(_\d+)+(_RANK)?$|#.*", "", name) or question
-            prefix, label = _split(below)
-            label = label if name and prefix and prefixes[prefix] > 1 else below
-            yield Column(index, name or below, cells, question, label, in_grid=True)
+            continue
+        question = _code(name) or question
+        prefix, label = _split(below)
+        if wording := wordings.get(_code(name)):
+            prefix, label = wording, below.removeprefix(f"{wording} - ").strip()
+        elif not (name and prefix and prefixes[prefix] > 1):
+            label = below
+        yield Column(index, name or below, cells, question, label, True, prefix or "")
 
 
 class Head:
@@ -219,7 +252,8 @@ class Head:
     def header_recurs(self) -> bool:
         """Whether the header's cells turn up below it, as they do where there is no header."""
         names = [folded(column.name) for column in self.columns if column.name]
-        below = set().union(*(column.keys for column in self.columns)) if names else set()
+        numbered = not self.columns[0].name and self.columns[0].numeric
+        below = set().union(*(column.keys for column in self.columns[numbered:]))
         return 2 * sum(name in below for name in names) >= max(len(names), 1)
 
     def later_headers(self) -> list[int]:

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -13,6 +14,8 @@ from rankgauge.core.limits import require_memory
 from rankgauge.formats.delimited import check_width
 
 _NOT_RANKINGS = "Give a list of records, or a list of lists of names."
+_SIDES = ("models", "players", "teams", "scores")
+_DEEPEST = 4
 
 
 def text_of(value: Any) -> str | None:
@@ -48,13 +51,26 @@ def _flat(record: Any) -> dict[str, Any]:
         return {"ranking": record}
     if not isinstance(record, dict | None):
         raise InputError("this JSON holds neither records nor lists", _NOT_RANKINGS)
-    cells = {}
-    for key, value in (record or {}).items():
-        if isinstance(value, dict):
-            cells.update({f"{key} [{inner}]": cell for inner, cell in value.items()})
+    return dict(_fields(_with_sides(record or {}), ()))
+
+
+def _fields(record: dict[str, Any], path: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    """A nested field is named like an option of a question: `battle.left [model]`."""
+    for key, value in record.items():
+        if isinstance(value, dict) and len(path) < _DEEPEST:
+            yield from _fields(value, (*path, key))
         else:
-            cells[key] = value
-    return cells
+            yield f"{'.'.join(path)} [{key}]" if path else key, value
+
+
+def _with_sides(record: dict[str, Any]) -> dict[str, Any]:
+    """Beside a result, `"models": [A, B]` holds the sides of a match and is no ranking."""
+    pairs = [k for k in _SIDES if isinstance(record.get(k), list) and len(record[k]) == 2]
+    voted = bool(pairs) and str(record.get("type")).endswith("vote")
+    if not (voted or (pairs and "winner" in record) or pairs[1:] == ["scores"]):
+        return record
+    cells = {"vote" if voted and k == "type" else k: v for k, v in record.items() if k not in pairs}
+    return cells | {f"{k[:-1]}_{s}": v for k in pairs for s, v in zip("ab", record[k], strict=True)}
 
 
 def _frame(records: list[Any]) -> pl.DataFrame:
@@ -69,6 +85,13 @@ def _frame(records: list[Any]) -> pl.DataFrame:
         raise InputError("this JSON holds half a character", "Export it again.") from None
 
 
+def _is_split(value: dict[str, Any]) -> bool:
+    """Whether the header and the rows stand apart, as pandas can write them."""
+    lists = all(isinstance(part, list) for part in value.values())
+    keys = value.keys() - {"index"} == {"columns", "data"}
+    return lists and keys and all(isinstance(row, list) for row in value["data"])
+
+
 def _records(value: Any) -> list[Any]:
     """The rows in a document: itself, its one list of records, or its columns side by side."""
     if isinstance(value, list):
@@ -77,6 +100,11 @@ def _records(value: Any) -> list[Any]:
         raise InputError("this JSON holds neither records nor lists", _NOT_RANKINGS)
     if isinstance(consensus := value.get("consensus"), dict):
         value = consensus
+    if _is_split(value):
+        labels = value.get("index") or range(len(value["data"]))
+        names = ["", *map(str, value["columns"])]
+        rows = zip(labels, value["data"], strict=False)
+        return [dict(zip(names, [label, *row], strict=False)) for label, row in rows]
     tables = {
         key: rows
         for key, rows in value.items()

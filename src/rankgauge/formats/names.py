@@ -9,14 +9,27 @@ from rankgauge.core.errors import InputError
 OVERVOTE, UNDERVOTE = "overvote", "undervote"
 #: What programs write for a blank. The data decide whether it is one.
 MISSING = frozenset(
-    re.findall(r"\S+", "NA N/A n/a #N/A <NA> NaN nan NULL null \\N - -- \u2013 \u2014 .")
+    re.findall(
+        r"\S+",
+        "NA N/A n/a #N/A <NA> NaN nan NULL null \\N - -- \u2013 \u2014 . "
+        "#DIV/0! #VALUE! #NUM! #REF!",
+    )
 )
 #: What short lists are filled up with, though it is more often a name.
-PADDING = frozenset({"0", "-1", "-99", "None", "none"})
+PADDING = frozenset(
+    spelling
+    for text in re.split(
+        r", ",
+        "0, -1, -9, -99, none, (none), blank, empty, abstain, exhausted, under, skip, select, "
+        "select one, please select, no opinion, keine, keine angabe, aucun, ninguno, ninguna",
+    )
+    for spelling in (text, text.capitalize(), text.title(), text.upper())
+)
 
 _MARK = re.compile(
     r"[\W_]*(?:(over[ _-]?vot(?:e|ed|es))|under[ _-]?vot(?:e|ed|es)|skipped|\(blank\)"
-    r"|no (?:selection|choice|vote|ranking|preference|answer|response)|(?:not |un)ranked)[\W_]*"
+    r"|no (?:(?:further|second|third|fourth|fifth|\d+(?:nd|rd|th)) )?"
+    r"(?:selection|choice|vote|ranking|preference|answer|response)|(?:not |un)ranked)[\W_]*"
 )
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

@@ -6,29 +6,20 @@ import unicodedata
 from collections.abc import Iterable
 
 from rankgauge.formats.names import MISSING, mark, quoted, vocabulary, words
+from rankgauge.formats.ordinals import ORDINALS, PLACE_WORDS, in_english
 
 #: The value of a cell that holds a label, such as DNF, in place of a number.
 LABEL = math.inf
 
-ORDINALS = {
-    word: number
-    for number, word in enumerate(
-        re.findall(
-            r"\w+",
-            "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
-            "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
-        ),
-        1,
-    )
-}
-PLACE_WORDS = vocabulary(
-    "rank ranks ranked ranking choice choices pref preference place position pos pick priority "
-    "top favorite favourite wahl platz rang choix keuze opcion opción"
-)
 _ABOUT_RANKS = PLACE_WORDS | vocabulary("no number t p my most least best worst")
+_ONLY_A_PLACE = _ABOUT_RANKS | vocabulary("st nd rd th")
 _RANK = re.compile(rf"(\d+(?:[.,]\d+)?)|\b({'|'.join(ORDINALS)})\b", re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_ORNAMENT = re.compile(r"[\s%$€£*'\u2019]")
+_ORNAMENT = re.compile(r"(?<=[\d%])\s*(?:(?:±|\+/-)\s*[\d.,]+|\(±?[\d.,]+%?\))|[\s%$€£*†‡'\u2019]")
+#: Numbers that are no rank: `1st (4 points)`, `Ret (lap 2)`, `DNF lap 2`.
+_ASIDE = re.compile(
+    r"(?<=\S)\s*\((?=[^()]*\d)[^()]*[^\W\d][^()]*\)|^(?:dnf|dsq|ret(?:ired)?)\b.*", re.I
+)
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d\d\d?)*,\d{3}(\.\d+)?"),
@@ -77,6 +68,15 @@ def parse_number(text: str, decimal: str | None = ".") -> float:
     raise ValueError(f"{quoted(text)} is not a number")
 
 
+def _without_asides(text: str) -> str:
+    """`Best (1st choice)` keeps its brackets, since they speak of a place."""
+    return _ASIDE.sub(lambda found: found[0] * _ONLY_A_PLACE.issuperset(_letters(found[0])), text)
+
+
+def _letters(text: str) -> list[str]:
+    return [word for word in words(text) if not word.isdigit()]
+
+
 def parse_rank(text: str, decimal: str | None = ".") -> float:
     """The one number or ordinal in a cell. Otherwise like `parse_number`."""
     if text.isdecimal():
@@ -87,7 +87,7 @@ def parse_rank(text: str, decimal: str | None = ".") -> float:
         return parse_number(text, decimal)
     found = {
         float(number.replace(",", ".")) if number else ORDINALS.get(word.casefold(), LABEL)
-        for number, word in _RANK.findall(text)
+        for number, word in _RANK.findall(_without_asides(in_english(text)))
     }
     if len(found) > 1 or re.fullmatch(r"\d+,\d*[1-46-9]\d*", text):
         raise ValueError(f"{quoted(text)} holds more than one rank")
@@ -96,7 +96,7 @@ def parse_rank(text: str, decimal: str | None = ".") -> float:
 
 def is_plain_rank(text: str) -> bool:
     """Whether a cell with a number in it reads as a rank, like `2nd`, and not as a name."""
-    parts = words(text)
+    parts = words(in_english(text))
     return bool(parts) and (
         parts[0].isdigit()
         or any(word in ORDINALS or word in PLACE_WORDS for word in parts)

@@ -34,6 +34,8 @@ class Plan:
     #: The reading that the table states, or that an option gave, with the reason.
     reading: tuple[Reading, str] | None = None
     notes: tuple[str, ...] = ()
+    #: Whether the rows have all their cells, so that a short last one was cut off.
+    regular: bool = False
 
     @property
     def columns(self) -> tuple[int, ...] | None:
@@ -62,6 +64,8 @@ class Plan:
         dialect = self.dialect or Dialect()
         if self.columns is None:
             return dialect.parse_ragged(text, len(self.header))
+        if self.regular:
+            dialect.check_last_row(text, len(self.header))
         return dialect.parse(text, len(self.header), self.columns)
 
     def select(self, frame: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from rankgauge.formats.cells import Style
 from rankgauge.formats.head import Column, Head
 from rankgauge.formats.layouts.layout import HEADER_WORDS, Candidate, Layout, sign_of
 from rankgauge.formats.layouts.registry import LAYOUTS
+from rankgauge.formats.layouts.sides import WINNER_WORDS
 from rankgauge.formats.names import folded, listed, quoted
 from rankgauge.formats.numbers import decimal_mark
 from rankgauge.formats.options import ReadOptions
@@ -119,7 +120,12 @@ def _choose(head: Head, options: ReadOptions) -> Candidate:
             problem = f"there are {len(plain)} ranking questions in this table"
         raise _unclear(problem, [_choice(candidate, every) for candidate in plain], True)
     empty = not any(column.filled for column in head.columns)
-    if empty or (not head.header_recurs and any(c.is_called(HEADER_WORDS) for c in head.columns)):
+    headed = any(
+        c.is_called(HEADER_WORDS)
+        or (empty and (c.is_called(WINNER_WORDS) or c.bookkeeping or c.in_grid))
+        for c in head.columns
+    )
+    if headed and not head.header_recurs:
         found = [c for c in found if c.layout.name != "rows" or head.ragged]
     if found:
         scored = any(c.layout.name == "scores" and len(c.layout.columns) > 2 for c in found)
@@ -164,6 +170,18 @@ def _count(head: Head, layout: Layout) -> Column | None:
         choices.append(({"count_column": "none"}, "each row counts once"))
         raise _unclear("several columns may hold the counts", choices, True)
     return found[0] if found and not layout.whole else None
+
+
+def _may_count(head: Head, layout: Layout) -> Column | None:
+    """The only other column, if it has whole numbers and no ranking recurs, as in a tally."""
+    others = [c for c in head.free if c.index not in layout.columns and c.filled]
+    if len(others) != 1 or "count" not in layout.count_names or layout.together or layout.whole:
+        return None
+    rows = list(zip(*(head.columns[c].cells for c in layout.columns), strict=True))
+    numbers = [int(text) for text in others[0].values if text.isdecimal() and len(text) < 16]
+    if len(numbers) < len(others[0].values) or len(set(rows)) < len(rows):
+        return None
+    return None if numbers == [*range(numbers[0], numbers[0] + len(rows))] else others[0]
 
 
 def recognise(table: Table, options: ReadOptions, by: str | None = None) -> Plan:
@@ -228,6 +246,9 @@ def _plan(table: Table, head: Head, options: ReadOptions, by: str | None) -> Pla
         raise InputError(problem, "Use long form: ranker, item, rank.")
     if counts is None and chosen.start is None and (count := _count(head, layout)) and not stated:
         notes += (f"The column {quoted(count.name)} says how many rankers gave each ranking.",)
+    elif counts is None and not stated and (maybe := _may_count(head, layout)):
+        flag = f"--count-column {shlex.quote(head.spelt([maybe]))}"
+        notes += (f"Each row counts once. If {quoted(maybe.name)} holds counts, add `{flag}`.",)
     start = head.start if chosen.start is None else chosen.start
     numeric = [c for c in head.columns[:200] if c is count or c.index in layout.columns]
     delimiter = table.dialect.delimiter if table.dialect else None
@@ -247,6 +268,7 @@ def _plan(table: Table, head: Head, options: ReadOptions, by: str | None) -> Pla
         by=group.index if group else None,
         reading=_reading(options, stated),
         notes=notes,
+        regular=table.is_regular(start, width),
     )
 
 

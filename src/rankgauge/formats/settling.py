@@ -18,11 +18,12 @@ from rankgauge.core.source import Item, Source
 from rankgauge.core.tally import Tally
 from rankgauge.core.tidy import EMPTY, tidy
 from rankgauge.formats.batches import Evidence
-from rankgauge.formats.layouts.places import ONLY_OVERVOTES, OVERVOTE_SKIPPED
+from rankgauge.formats.layouts.places import ONLY_OVERVOTES, OVERVOTE_SKIPPED, Places
 from rankgauge.formats.names import MISSING, PADDING, folded, listed, quoted
 from rankgauge.formats.plan import Plan
 
 S = TypeVar("S", bound=Source)
+_MOST_CANDIDATES = 2000
 
 
 @dataclass(frozen=True)
@@ -122,12 +123,21 @@ def _spellings(data: Source, blanks: list[int]) -> dict[int, int]:
     return merged
 
 
+def _several_in_one(items: tuple[Item, ...]) -> list[str]:
+    """Names such as `Ash;Birch` that are made of other items' names."""
+    names = set(map(str, items)) if len(items) <= _MOST_CANDIDATES else set()
+    parts = {name: re.split(r"\s*[;,|=]\s*", name) for name in names}
+    return sorted(name for name, own in parts.items() if len(own) > 1 and names.issuperset(own))
+
+
 def renaming(data: Source, plan: Plan, evidence: Evidence) -> Renaming:
     """Decide which raw names are blanks, and which are spellings of one item."""
     if plan.style.exact:
         return Renaming(data.items, None, ())
     blanks, notes = ([], []) if plan.layout.literal else _blanks(data, evidence)
     merged = _spellings(data, blanks)
+    if plan.layout.name == Places.name and (several := _several_in_one(data.items)):
+        notes.append(f"Read as one item each, though they may be overvotes: {listed(several)}.")
     if not (blanks or merged):
         return Renaming(data.items, None, tuple(notes))
     if merged:

@@ -42,6 +42,16 @@ class Table(ABC):
     def position(self, row: int) -> tuple[int, int]:
         """The line and the byte at which a row of the head starts."""
 
+    def is_regular(self, start: int, width: int) -> bool:
+        """Whether enough rows have all their cells to show that a short one was cut off."""
+        earlier = self.head[start:-1]
+        return len(earlier) >= 20 and all(len(row) == width for row in earlier)
+
+    def lines(self, start: int, rows: int) -> list[int]:
+        """The line of each of so many rows, from this one of the head on."""
+        first = self.position(start)[0]
+        return list(range(first, first + rows))
+
     def located(self, error: RankgaugeError, start: int) -> RankgaugeError:
         """The error of a batch that began at row `start`, as the user would count lines."""
         return error
@@ -76,13 +86,17 @@ class TextTable(Table):
         if columns is None:
             with from_line(line):
                 return self.dialect.parse_ragged(self.text, width, offset)
-        self.check_last_row(start, width)
+        self._check_end(start, width)
         with from_line(line):
             return self.dialect.parse(self.text, width, columns, offset)
 
+    def lines(self, start: int, rows: int) -> list[int]:
+        every = records(self.text, self.dialect.delimiter)
+        return [record.line for record in islice(every, start, start + rows)]
+
     def blocks(self, start: int, width: int) -> Iterator[tuple[int, int]]:
         """Spans of the text that hold whole rows, unless a stray quotation mark misleads."""
-        self.check_last_row(start, width)
+        self._check_end(start, width)
         text, begin = self.text, self.position(start)[1]
         while begin < len(text):
             end = text.find(b"\n", begin + BLOCK_BYTES) + 1 or len(text)
@@ -93,17 +107,9 @@ class TextTable(Table):
             yield begin, end
             begin = end
 
-    def check_last_row(self, start: int, width: int) -> None:
-        """A last row that is short and has no line break, unlike the others, was cut off."""
-        last, earlier = self.text[self.text.rfind(b"\n") + 1 :], self.head[start:-1]
-        regular = len(earlier) >= 20 and all(len(row) == width for row in earlier)
-        cells = last.count(self.dialect.delimiter.encode()) + 1
-        if regular and last.strip() and b'"' not in last and cells < width:
-            raise InputError(
-                f"the last row stops after {cells} of {width} cells",
-                "Download the file again. If it is whole, end it with a line break.",
-                line=self.text.count(b"\n") + 1,
-            )
+    def _check_end(self, start: int, width: int) -> None:
+        if self.is_regular(start, width):
+            self.dialect.check_last_row(self.text, width)
 
     def located(self, error: RankgaugeError, start: int) -> RankgaugeError:
         # A quoted cell may hold line breaks, so rows and lines can drift apart.

@@ -116,6 +116,8 @@ def load(path: PathLike) -> tuple[bytes, str]:
     text = as_utf8(raw, path)
     if text.startswith(b"```"):  # Pasted with its code fence.
         text = re.sub(rb"(?m)^```\w*", b"", text)
+    if text.startswith(b"|"):  # The rule under the header of a Markdown table.
+        text = re.sub(rb"\A(.*\n)\|[ :|-]*-[ :|-]*(?=\r?\n)", rb"\1", text)
     if not re.search(rb"\S", text):
         raise InputError("is empty", "Export or download it again.", path)
     if suffix in ("xlsx", "parquet"):

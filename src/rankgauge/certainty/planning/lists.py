@@ -147,11 +147,15 @@ def with_items(known: tuple[Item, ...], listed: list[Item]) -> tuple[Item, ...]:
 
 def _stated_in(path: PathLike, rankers: Names, items: Names) -> list[tuple[str, str, int | None]]:
     """The ranker, the item and the line of each conflict. A row may name several items."""
-    table = _rows(path)
+    from rankgauge.formats.side_tables import read_table
+
+    numbered = read_table(path, header=False, lines=True).rows()
+    rows = [(line, [cell or "" for cell in cells]) for line, *cells in numbered]
+    table = [row for _, row in rows]
     top = _heading_at(table)
     # Only rows that hold no ranker are passed over, so that no conflict can be lost.
     top *= all(rankers.find(cell) is None for row in table[:top] for cell in row)
-    rows = list(enumerate(table, 1))[top:]
+    rows = rows[top:]
     first = rows[0][1]
     if len(first) < 2:
         raise InputError("there is only one column", "Give ranker,item on each line.", path)
@@ -195,6 +199,7 @@ def conflicts_from(
     stated: list[tuple[Any, Any, int | None]] = []
     if file is not None:
         stated += _stated_in(file, ranker_index, item_index)
+        notes += [f"{file} names no conflict."] * (not stated)
     else:
         try:
             for ranker, some in given.items() if isinstance(given, Mapping) else given:

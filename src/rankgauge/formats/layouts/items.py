@@ -21,7 +21,9 @@ from rankgauge.formats.layouts.layout import (
 from rankgauge.formats.layouts.rank_columns import (
     REFUSALS,
     Look,
+    counts_upwards,
     doubt_about,
+    end_labels,
     prefix_of,
     rank_columns,
 )
@@ -58,6 +60,8 @@ class Items(Layout):
     least: float = 0.5
     #: Whether the cells are scores, of which the highest is best.
     high: bool = False
+    #: The ranks of labels such as `Best`.
+    ends: tuple[tuple[str, float], ...] = ()
 
     @classmethod
     def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
@@ -69,7 +73,8 @@ class Items(Layout):
         for question, columns in groups:
             if not any(column.ranks for column in columns):
                 continue
-            look, best = Look.of(columns), options.get("best")
+            ends, best = end_labels(columns), options.get("best")
+            look = Look.of(columns, ends)
             doubt = doubt_about(head, question, columns, look)
             shared = question is not None and len({folded(c.question or "") for c in columns}) == 1
             labels = tuple(column.label if shared else column.name for column in columns)
@@ -77,18 +82,25 @@ class Items(Layout):
                 -np.inf if best and (doubt or best == "high") else 0 if look.zero_is_rank else 0.5
             )
             given = {"columns": head.spelt(columns)}
-            if doubt and "ratings" in doubt:
+            needs = None
+            if not best and counts_upwards(columns):
+                needs = "the wording says that higher is better; if not, give `--best low`"
+            if needs or (doubt and "ratings" in doubt):
                 given["best"] = "high"
             yield Candidate(
-                cls(indices(columns), labels, least, best == "high"),
+                cls(indices(columns), labels, least, best == "high", tuple(ends.items())),
                 f"the items are {listed(labels, 4)}",
                 given,
                 prefix_of(columns[0]),
                 doubt,
+                needs,
             )
 
     def entries(self, batch: Batch) -> Entries:
-        ranks = batch.numbers(self.columns, parse_rank)
+        ends = dict(self.ends)
+        ranks = batch.numbers(
+            self.columns, lambda text, mark: ends.get(folded(text)) or parse_rank(text, mark)
+        )
         shown = list(map(batch.style.name, self.labels))
         code_of = {name: code for code, name in enumerate(dict.fromkeys(shown))}
         table = np.array([code_of[name] for name in shown], np.int32)

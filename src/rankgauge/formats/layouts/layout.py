@@ -11,8 +11,8 @@ from rankgauge.core.source import Reading
 from rankgauge.formats.cells import Batch
 from rankgauge.formats.head import Column, Head
 from rankgauge.formats.names import vocabulary
-from rankgauge.formats.numbers import PLACE_WORDS
 from rankgauge.formats.options import ReadOptions
+from rankgauge.formats.ordinals import PLACE_WORDS
 
 #: Up to this many, the names of the rankers are kept.
 MOST_NAMED_RANKERS = 5000
@@ -30,6 +30,10 @@ ITEM_WORDS = vocabulary(
 )
 SCORE_WORDS = vocabulary(
     "score scores points pts rating grade stars goals runs relevance accuracy marks votes"
+)
+_FAULTS = vocabulary(
+    "error errors err loss penalty penalties faults strokes brier rmse mse mae wer cer fid "
+    "perplexity ppl latency time seconds"
 )
 ORDER_WORDS = PLACE_WORDS | vocabulary("rankings order orders ordering preferences ballot ballots")
 HEADER_WORDS = (
@@ -81,7 +85,8 @@ class Layout(ABC):
     reading: ClassVar[tuple[Reading, bool, str]]
     #: Headers that make a column the count.
     count_names: ClassVar[frozenset[str]] = vocabulary(
-        "count counts votes voters ballots frequency freq n weight weights"
+        "count counts votes voters ballots frequency freq n weight weights tally multiplicity "
+        "occurrences anzahl stimmen voix effectif votos cantidad voti aantal stemmen"
     )
     #: Whether the rankings run down the columns, so that the table can only be read whole.
     whole: ClassVar[bool] = False
@@ -137,6 +142,11 @@ def indices(columns: Sequence[Column]) -> tuple[int, ...]:
 
 def insisted(options: ReadOptions, layout: type[Layout]) -> bool:
     return options.get("layout") == layout.name
+
+
+def lower_is_better(column: Column) -> bool:
+    """Whether the header hints at it. A hint is a reason to ask, and never decides."""
+    return "↓" in column.name or column.is_called(_FAULTS)
 
 
 def sign_of(best: str) -> float:

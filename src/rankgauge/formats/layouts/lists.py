@@ -1,10 +1,9 @@
 """A list in a cell: `A;B;C;`, `A>B=C` or `["A", ["B", "C"]]`."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
 import numpy as np
@@ -15,7 +14,6 @@ from rankgauge.core.source import Reading
 from rankgauge.formats.cells import BLANK, Batch
 from rankgauge.formats.distinct import Distinct, as_text, flattened, split
 from rankgauge.formats.head import MOST_TITLE_ROWS, Column, Head
-from rankgauge.formats.json_tables import text_of
 from rankgauge.formats.layouts.layout import (
     HEADER_WORDS,
     ORDER_WORDS,
@@ -24,48 +22,22 @@ from rankgauge.formats.layouts.layout import (
     Layout,
     insisted,
 )
-from rankgauge.formats.names import MISSING, folded, listed, quoted, words
+from rankgauge.formats.layouts.list_text import (
+    BRACKETS,
+    COUNTED,
+    RANK_LAST,
+    bracketed,
+    numbering_of,
+    prefix_of,
+    separator_of,
+    tokens_of,
+)
+from rankgauge.formats.names import MISSING, folded, listed, quoted, vocabulary, words
 from rankgauge.formats.options import ReadOptions
 
 LIST_READING: tuple[Reading, bool, str] = "unseen", True, "a list does not say why it is short"
-#: The separator that stands for a list in brackets.
-BRACKETS = "[]"
-_COUNTED = r"^\s*(\d+(?:\.\d+)?)\s*(?::|x\s|\*)\s*"
+_RESULTS = vocabulary("winner result outcome scores ranks")
 _SAMPLE = 200
-
-
-def _bracketed(text: str) -> list[list[str]]:
-    """The tie groups of a list as JSON, Python or a person writes it."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        if not re.fullmatch(r"\[[^\[\]{}]*\]", text.strip()):
-            raise ValueError(f"{quoted(text)} is not a list") from None
-        parts = re.findall(r"""'([^']*)'|"([^"]*)"|([^,\s][^,]*)""", text.strip()[1:-1])
-        value = list(map("".join, parts))
-    groups = [g if isinstance(g, list) else [g] for g in value] if isinstance(value, list) else None
-    if groups is None or any(isinstance(name, list | dict) for name in chain(*groups)):
-        raise ValueError(f"{quoted(text)} is not a list of names")
-    return [[text_of(name) or "" for name in group] for group in groups]
-
-
-def _tokens(text: str, separator: str) -> list[str]:
-    try:
-        if separator == BRACKETS:
-            parts = list(chain(*_bracketed(text)))
-        else:
-            parts = re.split("[>=]", text) if separator == ">" else text.split(separator)
-    except ValueError:
-        return []
-    return [folded(part) for part in parts if part.strip()]
-
-
-def _separator(cells: Sequence[str]) -> str | None:
-    if 2 * sum(cell[0] + cell[-1] == BRACKETS for cell in cells) > len(cells):
-        return BRACKETS
-    uses = {s: sum(s in cell for cell in cells) for s in ("->", ">", "\u227b", ";", "|", ",", "=")}
-    found = next((s for s, n in uses.items() if n and 2 * n >= max(uses.values())), None)
-    return ">" if found == "=" else found
 
 
 def first_list(rows: Sequence[Sequence[str]]) -> tuple[int, tuple[str, ...]]:
@@ -98,6 +70,8 @@ def _doubt(column: Column, lists: list[list[str]], separator: str) -> str | None
     spoken_of = column.is_called(ORDER_WORDS)
     if separator == ">" and not any("<" in name for name in uses):
         return None
+    if all(re.match(RANK_LAST, name) for name in uses):
+        return "the numbers in the cells may be scores"
     if not spoken_of and (max(uses.values()) < 2 or len(uses) > 0.7 * uses.total()):
         return "the cells may be free text"
     pairs = {pair for names in lists[:60] for pair in combinations(names[:30], 2)}
@@ -105,6 +79,19 @@ def _doubt(column: Column, lists: list[list[str]], separator: str) -> str | None
     same_items = len(set(map(frozenset, lists))) == 1 and len(lists[0]) > 2
     if not (spoken_of or reversals or (same_items and len(lists) < 10)):
         return "the items always come in one order, as ticked boxes do"
+    return None
+
+
+def _rival(head: Head, column: Column, lists: list[list[str]]) -> str | None:
+    """Lists that only name the sides, or only give the ranks of what another column lists."""
+    others = [c for c in head.free if c is not column and c.filled]
+    if column.words[-1:] in (["ranks"], ["scores"]) and all(map(str.isdigit, chain(*lists))):
+        if any(separator_of(list(c.values)[:_SAMPLE]) == BRACKETS for c in others):
+            return "the numbers may be ranks, not items"
+    elif not column.is_called(ORDER_WORDS) and any(
+        _RESULTS.issuperset(c.words or "?") for c in others
+    ):
+        return "another column may say which item won"
     return None
 
 
@@ -116,8 +103,9 @@ class Lists(Layout):
     reading = LIST_READING
 
     separator: str = ">"
-    #: Whether a list may start with its count, as in `3: A>B`.
-    counted: bool = False
+    #: The patterns of what may stand before a list, as in `3: A>B`, and of an item with its rank.
+    prefix: str | None = None
+    numbering: str | None = None
 
     @classmethod
     def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
@@ -126,7 +114,7 @@ class Lists(Layout):
         for column in chosen or (head.columns if alone else head.free):
             cells = list(column.values)[:_SAMPLE]
             cells += [column.name] * (alone and bool(column.name))
-            separator = options.get("separator") or _separator(cells)
+            separator = options.get("separator") or separator_of(cells)
             if not separator and insisted(options, cls) and (alone or chosen):
                 separator = ">"
             if not separator and cells and (alone or column.is_called(ORDER_WORDS)):
@@ -139,15 +127,22 @@ class Lists(Layout):
         cls, head: Head, column: Column, separator: str, sure: bool
     ) -> Iterator[Candidate]:
         cells = [cell for cell in column.cells if cell in column.values][:_SAMPLE] or [column.name]
-        counted = separator == ">" and all(re.match(_COUNTED, cell) for cell in cells)
+        headless = len(head.columns) == 1 and separator in column.name
+        prefix = prefix_of(cells, separator) or prefix_of(
+            [column.name] * headless + cells, separator
+        )
 
         def tokens(cell: str) -> list[str]:
-            return _tokens(re.sub(_COUNTED, "", cell) if counted else cell, separator)
+            return tokens_of(re.sub(prefix, "", cell) if prefix else cell, separator)
 
         lists = [names for names in map(tokens, cells) if names]
         if not lists or (not sure and 10 * sum(len(names) > 1 for names in lists) < len(lists)):
             return
-        doubt, needs, start, notes = _doubt(column, lists, separator), None, None, tuple[str, ...]()
+        numbering = None if separator in (BRACKETS, ">") else numbering_of(lists)
+        doubt = (
+            None if numbering else _doubt(column, lists, separator) or _rival(head, column, lists)
+        )
+        needs, start, notes = None, None, tuple[str, ...]()
         given = {"columns": head.spelt([column])}
         top = set(tokens(column.name))
         if len(head.columns) == 1:
@@ -166,7 +161,7 @@ class Lists(Layout):
             or any(c.keys & column.keys for c in head.free if c is not column and separator != ">")
         ):
             doubt = "the cells may be names"
-        layout = cls((column.index,), separator, counted)
+        layout = cls((column.index,), separator, prefix, numbering)
         summary = f"the lists are in {quoted(column.name)}"
         yield Candidate(layout, summary, given, column.name, doubt, needs, start, notes)
 
@@ -175,15 +170,25 @@ class Lists(Layout):
         if isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested():
             return _coded(batch, *flattened(cells.cast(pl.List(cells.dtype.inner))), ties=False)
         cells = as_text(cells)
-        if self.counted:
-            counts = cells.str.extract(_COUNTED).cast(pl.Float64, strict=False).fill_null(1)
-            cells = cells.str.replace(_COUNTED, "")
+        if self.prefix == COUNTED:
+            counts = cells.str.extract(COUNTED).cast(pl.Float64, strict=False).fill_null(1)
+        if self.prefix:
+            cells = cells.str.replace(self.prefix, "")
         if self.separator == BRACKETS or cells.head(1000).n_unique() < 500:
             entries = self._by_distinct(batch, Distinct.of(cells))
         else:
-            entries = _coded(batch, *split(cells, self.separator), self.separator == ">")
+            entries = self._coded(batch, *split(cells, self.separator))
         entries.counts = None if counts is None else counts.to_numpy()
         return entries
+
+    def _coded(self, batch: Batch, offsets: Ints, tokens: Distinct) -> Entries:
+        if self.numbering is None:
+            return _coded(batch, offsets, tokens, ties=self.separator == ">")
+        parts = tokens.texts.str.extract_groups(self.numbering).struct.unnest()
+        names = replace(tokens, texts=parts["name"].fill_null(tokens.texts))
+        # An item without a number follows those that have one.
+        ranks = parts["rank"].cast(pl.Float64, strict=False).fill_null(np.inf).to_numpy()
+        return replace(_coded(batch, offsets, names, ties=False), keys=ranks.take(tokens.slots))
 
     def _by_distinct(self, batch: Batch, distinct: Distinct) -> Entries:
         """Split each distinct list once."""
@@ -192,7 +197,7 @@ class Lists(Layout):
             found = _from_brackets(batch, distinct, texts)
         else:
             lists = pl.Series(texts, dtype=pl.String).str.split(self.separator)
-            found = _coded(batch, *flattened(lists), self.separator == ">")
+            found = self._coded(batch, *flattened(lists))
         found.offsets, entries = gather_rows(found.offsets, distinct.slots)
         found.codes = found.codes.take(entries)
         found.keys = None if found.keys is None else found.keys.take(entries)
@@ -226,7 +231,7 @@ def _from_brackets(batch: Batch, distinct: Distinct, texts: list[str]) -> Entrie
     lists = []
     for text in texts:
         try:
-            lists.append(_bracketed(text) if text.strip() else [])
+            lists.append(bracketed(text) if text.strip() else [])
         except ValueError as error:
             raise batch.fault(distinct.first(text), str(error), 'Write ["A", "B"].') from None
     groups = list(chain(*lists))

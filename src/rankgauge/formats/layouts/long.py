@@ -1,7 +1,7 @@
 """Long form: a row for each ranker and item, with a rank or a score."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,9 +18,10 @@ from rankgauge.formats.layouts.layout import (
     Layout,
     indices,
     insisted,
+    lower_is_better,
     sign_of,
 )
-from rankgauge.formats.layouts.roles import names_items, roles_of, value_columns
+from rankgauge.formats.layouts.roles import counts_from_one, names_items, roles_of, value_columns
 from rankgauge.formats.names import listed, quoted
 from rankgauge.formats.numbers import LABEL, parse_number, parse_rank
 from rankgauge.formats.options import ReadOptions
@@ -43,6 +44,8 @@ class Long(Layout):
     sign: float = 1.0
     #: Whether the ranker's column was found and not given, so that the whole file has to fit it.
     guessed: bool = False
+    #: Whether a rank of 0 or less is a label, like DNF.
+    from_one: bool = False
 
     @classmethod
     def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
@@ -50,7 +53,15 @@ class Long(Layout):
             return
         for value, ranked in value_columns(head, options):
             for ranker, item in roles_of(head, value, ranked, options):
-                yield cls._candidate(head, options, ranker, item, value, ranked)
+                found = cls._candidate(head, options, ranker, item, value, ranked)
+                if not found.needs:
+                    yield found
+                    continue
+                for best in ("low", "high") if lower_is_better(value) else ("high", "low"):
+                    each = cls._candidate(
+                        head, options | {"best": best}, ranker, item, value, ranked
+                    )
+                    yield replace(each, needs=found.needs)
 
     @classmethod
     def _candidate(
@@ -62,8 +73,9 @@ class Long(Layout):
         given["item_column"] = head.spelt([item])
         given["rank_column" if ranked else "score_column"] = head.spelt([value])
         doubt = needs = None
-        if not (ranked or options.get("best") or value.is_called(SCORE_WORDS)):
-            needs = f"the direction of {quoted(value.name)} is unknown: give `--best high` or `low`"
+        rising = value.is_called(SCORE_WORDS) and not lower_is_better(value)
+        if not (ranked or options.get("best") or rising):
+            needs = f"the direction of {quoted(value.name)} is unknown"
         given |= {} if ranked else {"best": best}
         named = options.get("item_column") or names_items(item)
         texts = [c for c in head.free if c.filled and not c.numeric and c is not value]
@@ -73,8 +85,12 @@ class Long(Layout):
             and not (ranked and texts == [item])
         ):
             doubt = "no column names a ranker"
+        elif not ranker and ranked and best == "high" and not options.get("rank_column"):
+            doubt = "`--best high` may be meant for other columns"
         elif not ranked and not named and not any(c.is_called(RANKER_WORDS) for c in ranker):
             doubt = "the headers do not say which column has the items"
+        elif len(ranker) == 1 and not (named or ranker[0].repeats):
+            doubt = "no ranker has two rows"
         elif not (named or item.repeats or (ranked and len(texts) <= 2)):
             doubt = "no item recurs"
         by = f"each {' and '.join(quoted(c.name) for c in ranker)}" if ranker else "the table"
@@ -83,8 +99,9 @@ class Long(Layout):
         roles = [" ".join(c.words) for c in (*ranker, item, value)][-3:]
         usual = roles[-2:] == ["item", "rank"] and roles[:-2] in ([], ["ranker"], ["component"])
         guessed = not options.get("ranker_column") and not usual and not insisted(options, cls)
+        from_one = ranked and best == "low" and counts_from_one(ranker, value)
         return Candidate(
-            cls(indices([item, value, *ranker]), ranked, sign_of(best), guessed),
+            cls(indices([item, value, *ranker]), ranked, sign_of(best), guessed, from_one),
             summary,
             given,
             doubt=doubt,
@@ -103,6 +120,9 @@ class Long(Layout):
     def entries(self, batch: Batch) -> Entries:
         names, (codes,) = batch.items(self.columns[:1])
         (values,) = batch.numbers(self.columns[1:2], parse_rank if self.ranked else parse_number)
+        if self.from_one and len(unplaced := np.flatnonzero(values <= 0)):
+            batch.labels[f"{values[unplaced[0]]:g}"] = len(unplaced), batch.line(int(unplaced[0]))
+            values[unplaced] = LABEL
         groups = group_rows(batch, self.together, codes)
         keys = -values if self.sign < 0 else values
         dropped: dict[str, int] = {}

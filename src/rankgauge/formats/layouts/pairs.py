@@ -22,14 +22,22 @@ from rankgauge.formats.layouts.sides import (
     DECIDED,
     GOALS,
     Pair,
-    likeliest,
+    decided_among,
     paired,
     scores_of,
     sides_among,
     verdicts_in,
-    winner_of,
+    winners_of,
 )
-from rankgauge.formats.layouts.verdicts import DRAW, FIRST, NO_RESULT, SECOND, UNKNOWN, Verdicts
+from rankgauge.formats.layouts.verdicts import (
+    DRAW,
+    FIRST,
+    NO_RESULT,
+    SCORELINE,
+    SECOND,
+    UNKNOWN,
+    Verdicts,
+)
 from rankgauge.formats.names import folded, listed, quoted, vocabulary
 from rankgauge.formats.numbers import parse_number
 from rankgauge.formats.options import ReadOptions
@@ -43,6 +51,10 @@ def _two(columns: list[Column], option: str) -> Pair:
     if len(columns) != 2:
         raise InputError(f"pairs need two columns in `{option}`", "Give one for each side.")
     return columns[0], columns[1]
+
+
+def _against(pair: Pair) -> str:
+    return f"{quoted(pair[0].name)} against {quoted(pair[1].name)}"
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,7 @@ class Pairs(Layout):
         if len(chosen) not in (0, 2) and not insisted(options, cls):
             return
         free = [c for c in head.columns[:200] if c not in head.taken and c.filled]
-        decided = likeliest(list(paired(free, DECIDED)))
+        decided = decided_among(free)
         sides = [_two(chosen, "--columns")] if chosen else sides_among(free)
         found = [c for pair in sides for c in cls._with_result(head, options, pair, free)]
         if decided and not chosen:
@@ -88,29 +100,28 @@ class Pairs(Layout):
     def _with_result(
         cls, head: Head, options: ReadOptions, pair: Pair, free: list[Column]
     ) -> Iterator[Candidate]:
-        sides = f"{quoted(pair[0].name)} against {quoted(pair[1].name)}"
-        given = {"columns": head.spelt(pair)}
+        sides, given = _against(pair), {"columns": head.spelt(pair)}
         stated = head.choose(options.get("score_column"))
         if len(stated) == 1 and not insisted(options, cls):
             return
         scores = [_two(stated, "--score-column")] if stated else scores_of(pair, free)
         apart = [column for column in free if not any(column in both for both in scores)]
         decided = any(paired(pair, DECIDED))
-        winner = next(iter(head.choose(options.get("winner_column"))), None)
-        if winner is None and not stated:
-            winner = winner_of(pair, apart, anyway=not (scores or decided))
-        if winner is not None:
-            labels = options.get("winner_labels")
-            verdicts = (
-                Verdicts.given(split_names(labels)) if labels else verdicts_in(pair, winner)[0]
-            )
-            layout = cls(indices([*pair, winner]), verdicts)
-            given["winner_column"] = head.spelt([winner])
-            yield Candidate(layout, f"{sides}, decided by {quoted(winner.name)}", given)
+        winners = head.choose(options.get("winner_column"))[:1]
+        if not winners and not stated:
+            winners = winners_of(pair, apart, anyway=not (scores or decided))
+        for winner in winners:
+            yield cls._with_winner(head, options, pair, winner)
+            # Where the away team stands first, `2-1` may start with either side's goals.
+            swapped = pair[0].index > pair[1].index and "white" not in pair[0].words
+            if swapped and not options.get("columns") and any(map(SCORELINE.match, winner.values)):
+                yield cls._with_winner(head, options, (pair[1], pair[0]), winner)
+        if winners:
             return
         best = options.get("best")
         for both in scores if stated or not decided else []:
-            known = best or stated or both[0].is_called(GOALS)
+            # A player's rating is what was expected, not what happened.
+            known = best or stated or both[0].is_called(GOALS - {"rating"})
             summary = f"{sides}, won by the {best or 'high'}er of {listed([c.name for c in both])}"
             tallies = both[0].is_called(_WINS) and any(
                 r > 1 for c in both for r in c.ranks.values()
@@ -124,6 +135,18 @@ class Pairs(Layout):
                 needs=None if known else "these numbers may not be the scores",
                 notes=(f"Read as {summary}.",),
             )
+
+    @classmethod
+    def _with_winner(
+        cls, head: Head, options: ReadOptions, pair: Pair, winner: Column
+    ) -> Candidate:
+        labels = options.get("winner_labels")
+        verdicts = Verdicts.given(split_names(labels)) if labels else verdicts_in(pair, winner)[0]
+        return Candidate(
+            cls(indices([*pair, winner]), verdicts),
+            f"{_against(pair)}, decided by {quoted(winner.name)}",
+            {"columns": head.spelt(pair), "winner_column": head.spelt([winner])},
+        )
 
     def entries(self, batch: Batch) -> Entries:
         names, (first, second) = batch.items(self.columns[:2])

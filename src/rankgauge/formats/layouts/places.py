@@ -20,13 +20,18 @@ from rankgauge.formats.layouts.layout import (
     indices,
     insisted,
 )
+from rankgauge.formats.layouts.rank_columns import only_numbered
 from rankgauge.formats.names import folded, listed, vocabulary, words
-from rankgauge.formats.numbers import ORDINALS, PLACE_WORDS
 from rankgauge.formats.options import ReadOptions
+from rankgauge.formats.ordinals import ORDINALS, PLACE_WORDS, in_english
 
 OVERVOTE_SKIPPED, ONLY_OVERVOTES, GAP = "overvote skipped", "only overvotes", "gap closed"
 _NO_PLACES = vocabulary("name names language address author half quarter line")
 _MEDALS = {"gold": 1, "silver": 2, "bronze": 3}
+#: Headers that could not be the name of an item.
+_NO_ITEM = re.compile(
+    rf"(\d(st|nd|rd|th)|{'|'.join(ORDINALS)})[\s_]*(choice|pref)|^rank\s*\d+$", re.IGNORECASE
+)
 _NUMBERINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -66,9 +71,10 @@ class _Numbered(NamedTuple):
 
 
 def _numbered(column: Column) -> _Numbered | None:
+    label = in_english(column.label[-300:])
     for kind, pattern in enumerate(_NUMBERINGS):
-        if found := [*pattern.finditer(column.label[-300:])]:
-            match, label = found[-1], column.label[-300:]
+        if found := [*pattern.finditer(label)]:
+            match = found[-1]
             text = match[match.lastindex or 0].casefold()
             number = int(text) if text.isdigit() else (ORDINALS | _MEDALS).get(text, 0)
             start = match.start(match.lastindex or 0)
@@ -115,7 +121,10 @@ def _doubt(head: Head, group: list[_Numbered], columns: list[Column]) -> str | N
     if _say_places(group):
         if len(columns) == 1 and words(columns[0].name)[-1] != "1":
             return "there is only one place"
-        lists = group[0].stem.lower() == "r" and columns[0].filled > 5 * len(columns)
+        numbers = all(column.numeric and column.label.isdigit() for column in columns)
+        if numbers and (only_numbered(columns) or rows_with_repeats(columns) > 0.5):
+            return "the numbers may be ranks, not items"
+        lists = group[0].stem.lower() in ("r", "ranking") and columns[0].filled > 3 * len(columns)
         return "the columns may be rankers" if lists and not down else None
     others = [c for c in head.free if c not in columns and c.filled]
     if (
@@ -136,11 +145,13 @@ def _may_be_places(head: Head, group: list[_Numbered]) -> bool:
         return False
     filled = [column for column in columns[:50] if column.filled]
     if filled and all(column.holds_plain_ranks for column in filled):
-        # Numbers under `rank1` are the items' ids. Under `Q [Choice 1]` or `Q1_1` they are ranks.
+        # Numbers under `rank1` or `2nd choice` are ids. Under `Q [Choice 1]` they are ranks.
+        if plain and all(_NO_ITEM.search(in_english(column.label)) for column in columns):
+            return True
         numbers = all(column.numeric for column in filled)
         within = all(rank <= len(columns) for column in filled for rank in column.ranks.values())
         if not (plain and (columns[0].question is None or not within) and (numbers or not within)):
-            return plain and words(group[0].stem) in (["rank"], ["r"])
+            return plain and (words(group[0].stem) in (["rank"], ["r"]) or only_numbered(columns))
     return plain or (overlap(columns) > 0.5 and not columns[0].numeric)
 
 

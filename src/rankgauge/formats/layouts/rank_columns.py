@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from rankgauge.formats.head import Column, Head
 from rankgauge.formats.layouts.layout import ITEM_WORDS
 from rankgauge.formats.names import folded, vocabulary, words
-from rankgauge.formats.numbers import PLACE_WORDS
+from rankgauge.formats.ordinals import PLACE_WORDS, in_english
 
 _RANKING_WORDS = vocabulary("rank ranks ranking ranked order prioritise prioritize")
 _ABOUT_THE_RANKER = vocabulary(
@@ -19,6 +19,16 @@ _ABOUT_THE_RANKER = vocabulary(
 )
 REFUSALS = vocabulary("no not none never abstain skip skipped unranked blank na x don dk unsure")
 _PREFIX = re.compile(r"(.+?)(?:[_/:.]|\s-\s)\s*\S")
+_FIRST, _LAST = (
+    vocabulary("best most top highest favorite favourite"),
+    vocabulary("last least worst lowest"),
+)
+#: Wording under which a higher number is better: `1 = worst`, `5 (best)`, `3 points`.
+_RISING = re.compile(
+    r"\b1(?:[\s=(:-]|is|being|as|for|means|the|your)*\b(?:worst|least|lowest)"
+    r"|\b(?:[2-9]|\d\d)\s*[=(]\s*(?:best|most|highest)|^\d+ (?:points|pts|stars)$",
+    re.IGNORECASE,
+)
 _SAMPLE = 150
 
 
@@ -33,6 +43,36 @@ def is_ranking(ranks: Sequence[float]) -> bool:
     return True
 
 
+def holds_a_ranking(column: Column) -> bool:
+    """Whether the column ranks the rows."""
+    ranks = sorted(column.ranks[cell] for cell in column.cells if cell in column.ranks)
+    return len(set(ranks)) > max(1, len(ranks) / 2) and is_ranking(ranks)
+
+
+def only_numbered(columns: Sequence[Column]) -> bool:
+    """Under `Q1[1]` and `Q1[2]`, a number may be an item's code as well as a rank."""
+    return all(c.name.endswith(f"[{place}]") for place, c in enumerate(columns, 1))
+
+
+def end_labels(columns: Sequence[Column]) -> dict[str, float]:
+    """The ranks of labels that stand for the ends of a scale, as in `Best, 2, 3, Worst`."""
+    ranks = {rank for column in columns for rank in column.ranks.values()}
+    labels = {folded(v) for column in columns for v in column.values if v not in column.ranks}
+    labels = {label for label in labels if REFUSALS.isdisjoint(words(label))}
+    last = {label for label in labels if not _LAST.isdisjoint(words(label))}
+    others = labels - last
+    first = {label for label in others if len(others) == 1 or not _FIRST.isdisjoint(words(label))}
+    ends = dict.fromkeys(last if len(last) == 1 else (), max(max(ranks) + 1, len(columns)))
+    return ends | dict.fromkeys(first if min(ranks) == 2 else (), 1.0)
+
+
+def counts_upwards(columns: Sequence[Column]) -> bool:
+    """Whether the question or the cells say that a higher number is better."""
+    first = columns[0]
+    texts = {first.question or "", first.wording, *(v for c in columns for v in c.ranks)}
+    return any(map(_RISING.search, texts))
+
+
 @dataclass(frozen=True)
 class Look:
     """How much the rows of some columns look like rankings."""
@@ -45,8 +85,11 @@ class Look:
     strict: float
 
     @classmethod
-    def of(cls, columns: Sequence[Column]) -> "Look":
-        cells = ([column.ranks.get(cell) for cell in column.cells[:_SAMPLE]] for column in columns)
+    def of(cls, columns: Sequence[Column], ends: Mapping[str, float] | None = None) -> "Look":
+        def rank(column: Column, cell: str) -> float | None:
+            return column.ranks.get(cell, ends.get(folded(cell)) if ends else None)
+
+        cells = ([rank(column, cell) for cell in column.cells[:_SAMPLE]] for column in columns)
         rows = [
             sorted(r for r in row if r is not None and r >= 0) for row in zip(*cells, strict=True)
         ]
@@ -66,6 +109,11 @@ def _may_hold_ranks(column: Column) -> bool:
     labels_only = len(column.values) <= 2 and not column.ranks and column.repeats > 0
     refusals = labels_only and all(not REFUSALS.isdisjoint(words(v)) for v in column.values)
     return not column.filled or column.holds_ranks or refusals
+
+
+def _at_the_ends(column: Column) -> bool:
+    labels = [value for value in column.values if value not in column.ranks]
+    return len(labels) <= 2 and all((_FIRST | _LAST) & {*words(label)} for label in labels)
 
 
 def prefix_of(column: Column) -> str | None:
@@ -115,7 +163,7 @@ def rank_columns(head: Head) -> Iterator[tuple[str | None, list[Column]]]:
     gridded = {column for columns in grids for column in columns}
     rest = [c for c in head.free if c not in gridded and folded(c.name) not in ("count", "counts")]
     for columns in grids:
-        ranked = [c for c in columns if _may_hold_ranks(c) or c.repeats > 0.5]
+        ranked = [c for c in columns if _may_hold_ranks(c) or c.repeats > 0.5 or _at_the_ends(c)]
         yield columns[0].question, ranked if 2 * len(ranked) > len(columns) else []
     for run in _runs(rest):
         columns = _trimmed(run)
@@ -133,17 +181,26 @@ def doubt_about(head: Head, question: str | None, columns: list[Column], look: L
     labels = {value for column in columns for value in column.values} - cells
     ranked = Counter(c.ranks[v] for c in columns for v in c.cells[:_SAMPLE] if v in c.ranks)
     unknown = {folded(label) for label in labels if REFUSALS.isdisjoint(words(label))}
+    unknown -= end_labels(columns).keys()
     if len(unknown) > 1 and 2 * len(unknown) >= len(cells):
         return "many cells hold no rank"
+    if only_numbered(columns):
+        return "the numbers may be the codes of items"
     first = head.columns[0]
-    if first not in columns and first.is_called(ITEM_WORDS) and not first.repeats:
+    by_column = look.strict < 0.5 and not first.numeric and all(map(holds_a_ranking, columns))
+    named = first.is_called(ITEM_WORDS) or (by_column and question is None)
+    if first not in columns and named and not first.repeats:
         return "the rows may be the items"
     worded = all(
-        not PLACE_WORDS.isdisjoint(words(c)) or re.search(r"\d(st|nd|rd|th)", c) for c in cells
+        not PLACE_WORDS.isdisjoint(words(c)) or re.search(r"\d(st|nd|rd|th)", c)
+        for c in map(in_english, cells)
     )
-    asked = not _RANKING_WORDS.isdisjoint(words(question or ""))
+    asked = not _RANKING_WORDS.isdisjoint(words(f"{question or ''} {columns[0].wording}"))
     within = sum(n for rank, n in ranked.items() if rank <= len(columns)) >= 0.8 * ranked.total()
-    if worded or (within and (look.untied > 0.8 or (asked and look.proper > 0.5))):
+    # Two small numbers, such as the goals of a match, often pass for a ranking by chance.
+    two = len(columns) == 2 and look.strict < (0.6 if columns[0].name.endswith("]") else 0.8)
+    untied = look.untied > 0.8 and not two and look.proper > (0 if question else 0.5)
+    if worded or (within and (untied or (asked and look.proper > 0.5))):
         return None
-    few = highest <= 2 < len(columns) and look.untied < 0.3
+    few = two or (highest <= 2 < len(columns) and look.untied < 0.3)
     return None if look.proper > 0.8 and not few else "the numbers may be ratings, not ranks"

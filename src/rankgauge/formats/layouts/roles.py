@@ -1,7 +1,8 @@
 """Finding the ranker, the item and the rank among the columns of a table in long form."""
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations
+from itertools import combinations, groupby
+from operator import itemgetter
 from typing import TypeAlias
 
 from rankgauge.formats.head import Column, Head
@@ -14,7 +15,12 @@ Roles: TypeAlias = tuple[list[Column], Column]
 
 _RANK_WORDS = vocabulary(
     "rank ranking position pos place placing placement finish finishing order preference pref "
-    "priority standing rang platz"
+    "priority standing rk fin rang platz platzierung classement posición posicion puesto posição "
+    "colocação posizione plaats"
+)
+#: These make a place something other than a result.
+_NO_RESULT = vocabulary(
+    "start starting grid percentile pct presentation presented display shown running serving"
 )
 _QUALIFIERS = vocabulary("final overall given assigned item number no num value text my your")
 _SAMPLE = 300
@@ -50,13 +56,16 @@ def value_columns(head: Head, options: ReadOptions) -> list[tuple[Column, bool]]
         c
         for c in free
         if c.is_called(_RANK_WORDS) and not any(word.isdigit() for word in c.words)
+        if not c.is_called(_NO_RESULT)
         if c.holds_plain_ranks or (not c.filled and c.words == ["rank"])
     ]
-    if ranks := [c for c in ranks if set(c.words) <= _RANK_WORDS | _QUALIFIERS] or ranks:
-        first = ranks[0]
-        return [(c, True) for c in ranks if c is first or not _same_partition([c], [first])]
     numeric = [c for c in free if c.numeric and not c.is_called(RANKER_WORDS | ITEM_WORDS)]
     scores = [c for c in numeric if c.is_called(SCORE_WORDS)]
+    if ranks := [c for c in ranks if set(c.words) <= _RANK_WORDS | _QUALIFIERS] or ranks:
+        first = ranks[0]
+        found = [(c, True) for c in ranks if c is first or not _same_partition([c], [first])]
+        # Beside a score, `order` is often the order in which the items were shown.
+        return found + [(c, False) for c in scores[:1] if first.words == ["order"]]
     return [(c, False) for c in scores or numeric * (len(numeric) < 3)] if len(scores) < 4 else []
 
 
@@ -86,6 +95,18 @@ def _fitting(
         if merit == top and not any(said):
             roles.append((ranker, item))
     return roles
+
+
+def counts_from_one(ranker: Sequence[Column], value: Column) -> bool:
+    """Whether whole rankings start at 1, so that a 0 or -1 elsewhere stands for no place."""
+    labels = zip(*(column.cells for column in ranker), strict=True)
+    runs = [
+        (label, {value.ranks.get(cell) for _, cell in rows} - {None})
+        for label, rows in groupby(zip(labels, value.cells, strict=False), itemgetter(0))
+    ]
+    fillers = {rank for rank in value.ranks.values() if rank <= 0}
+    from_one = sum({1, 2} <= ranks and 0 not in ranks for _, ranks in runs[:-1])
+    return len(dict(runs)) == len(runs) and len(fillers) < 2 and from_one >= max(2, len(runs) / 5)
 
 
 def roles_of(head: Head, value: Column, ranked: bool, options: ReadOptions) -> list[Roles]:

@@ -46,6 +46,7 @@ class Rows(Layout):
         if ids and not needs and first not in head.taken:
             notes += ("The first cell of each line was taken for an id.",)
         doubt = None
+        named = apart and first.filled > 2 and not first.repeats and overlap(rest) > 0.3
         titled = start > head.header or any(map(any, head.grid[: head.header])) or ids
         if not (head.header_recurs or (head.ragged and titled)):
             doubt = "the first line may be a header"
@@ -53,6 +54,9 @@ class Rows(Layout):
             doubt = "the lines may not be rankings"
         elif all(c.numeric for c in columns) and not head.ragged and _counts_up(head):
             doubt = "the first line may be a header, and the numbers ranks"
+        elif named and first in columns and not options.get("columns"):
+            doubt = "if the first cells are items and not rankers, leave out `--columns`"
+            given = {"columns": f"2..{len(head.columns)}"}
         if options.get("columns"):
             others = set(head.columns) - set(columns)
         yield Candidate(

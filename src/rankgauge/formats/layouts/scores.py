@@ -20,22 +20,24 @@ from rankgauge.formats.layouts.layout import (
     Layout,
     indices,
     insisted,
+    lower_is_better,
     sign_of,
 )
-from rankgauge.formats.layouts.rank_columns import is_ranking
+from rankgauge.formats.layouts.rank_columns import holds_a_ranking
 from rankgauge.formats.layouts.sources import source_names
 from rankgauge.formats.names import listed, quoted, vocabulary
 from rankgauge.formats.numbers import parse_number
 from rankgauge.formats.options import ReadOptions
 
 _NOT_TASKS = vocabulary(
-    "size params parameters flops tokens year price cost average avg mean median total overall sum"
+    "size params parameters flops tokens year price cost average avg mean median total overall sum "
+    "rank"
 )
 
 
 def _scale(column: Column) -> int:
     """0 for shares, 1 for percentages and grades, and more for larger numbers."""
-    largest = max(map(abs, column.ranks.values()), default=0)
+    largest = column.largest
     return 0 if largest <= 1 else 1 if largest <= 100 else int(math.log10(largest))
 
 
@@ -44,11 +46,6 @@ def _tasks(columns: list[Column]) -> list[Column]:
     named = [column for column in columns if not column.is_called(_NOT_TASKS)] or columns
     usual = Counter(map(_scale, named)).most_common(1)[0][0]
     return [column for column in named if _scale(column) == usual]
-
-
-def _holds_a_ranking(column: Column) -> bool:
-    ranks = sorted(column.ranks[cell] for cell in column.cells if cell in column.ranks)
-    return len(set(ranks)) > max(1, len(ranks) / 2) and is_ranking(ranks)
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,7 @@ class Scores(Layout):
         numeric = chosen or [c for c in head.free if c.numeric and c is not item]
         if not numeric:
             return
-        ranked = len(numeric) > 1 and item.filled > 2 and all(map(_holds_a_ranking, numeric))
+        ranked = len(numeric) > 1 and item.filled > 2 and all(map(holds_a_ranking, numeric))
         tasks = numeric if chosen or ranked else _tasks(numeric)
         best = best or ("low" if ranked else "high")
         reverse = head.choose(options.get("reverse"))
@@ -93,11 +90,16 @@ class Scores(Layout):
             doubt = "the rows may be the rankers"
         if len(tasks) < len(numeric):
             needs = f"{listed([c.name for c in numeric if c not in tasks])} may not be tasks"
+        given = {"item_column": head.spelt([item]), "columns": head.spelt(tasks), "best": best}
+        falling = [column for column in tasks if lower_is_better(column)]
+        if best == "high" and falling and not (chosen or reverse):
+            needs = needs or f"lower may be better in {listed([c.name for c in falling])}"
+            given["reverse"] = head.spelt(falling)
         rankers = source_names(tasks)
         yield Candidate(
             cls(indices([item, *tasks]), rankers, signs),
             f"the items are in {quoted(item.name)}, scored by {listed(rankers, 4)}",
-            {"item_column": head.spelt([item]), "columns": head.spelt(tasks), "best": best},
+            given,
             doubt=doubt,
             needs=needs,
             notes=(f"{'Higher' if best == 'high' else 'Lower'} numbers are read as better.",),

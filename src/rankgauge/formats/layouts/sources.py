@@ -21,6 +21,7 @@ from rankgauge.formats.layouts.layout import (
 )
 from rankgauge.formats.names import listed
 from rankgauge.formats.options import ReadOptions
+from rankgauge.formats.ordinals import PLACE_WORDS
 
 
 def source_names(columns: Sequence[Column]) -> tuple[str, ...]:
@@ -31,6 +32,11 @@ def source_names(columns: Sequence[Column]) -> tuple[str, ...]:
         uses[name := column.name or f"column {column.index + 1}"] += 1
         names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
     return tuple(names)
+
+
+def _counts_down(column: Column) -> bool:
+    ranks = [column.ranks.get(cell, 0) for cell in column.cells[:50]]
+    return column.is_called(PLACE_WORDS) and len(ranks) > 2 and set(np.diff(ranks)) == {-1}
 
 
 def _numbers_the_rows(column: Column) -> bool:
@@ -63,6 +69,8 @@ class Sources(Layout):
     whole = True
 
     rankers: tuple[str, ...] = ()
+    #: Whether the lists count down to their first place, as a column of ranks shows.
+    upwards: bool = False
 
     @classmethod
     def find(cls, head: Head, options: ReadOptions) -> Iterator[Candidate]:
@@ -86,12 +94,14 @@ class Sources(Layout):
             rankers = source_names(columns)
             # Over a single list, only a word such as `item` is taken for a header.
             bare = len(head.columns) == 1 and not columns[0].is_called(HEADER_WORDS)
+            upwards = any(_counts_down(c) for c in head.columns[:2] if c not in columns)
             yield Candidate(
-                cls(indices(columns), ("column 1",) if bare else rankers),
+                cls(indices(columns), ("column 1",) if bare else rankers, upwards),
                 "the lines are one list" if bare else f"the lists are {listed(rankers, 4)}",
                 {} if bare else {"columns": head.spelt(columns)},
                 start=head.header if bare else None,
                 doubt=_doubt(head, columns),
+                notes=("The ranks count down, so the last row is best.",) * upwards,
             )
 
     def entries(self, batch: Batch) -> Entries:
@@ -100,7 +110,7 @@ class Sources(Layout):
         return Entries(
             names,
             np.arange(len(codes) + 1) * len(batch),
-            codes.ravel(),
+            codes[:, :: -1 if self.upwards else 1].ravel(),
             rows_used=used,
             rankers=self.rankers,
             dropped={EMPTY: len(batch) - used},

@@ -11,7 +11,7 @@ from rankgauge.formats.names import MISSING, folded, vocabulary, words
 FIRST, SECOND, DRAW, NO_RESULT, UNKNOWN = range(5)
 
 _DRAWS = vocabulary("tie tied ties tievote draw drawn both bothbad neither equal same even")
-_DRAW_SIGNS = vocabulary("d t x = 0.5 0,5 ½ 1/2 1/2-1/2 ½-½ 0.5-0.5")
+_DRAW_SIGNS = vocabulary("d t x = 0.5 0,5 1.5 ½ 1/2 1/2-1/2 ½-½ 0.5-0.5")
 _FILLERS = vocabulary(
     "model response answer output player team option item side is better much slightly wins win "
     "won winner vote preferred"
@@ -20,7 +20,7 @@ _USUAL_SIDES = {
     FIRST: vocabulary("a 1 first left leftvote w win won"),
     SECOND: vocabulary("b 2 second right rightvote l loss lost lose"),
 }
-_SCORELINE = re.compile(r"(\d{1,4})\s*[-:\u2013]\s*(\d{1,4})")
+SCORELINE = re.compile(r"(\d{1,4})\s*[-:\u2013]\s*(\d{1,4})")
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,8 @@ class Verdicts:
             return self.known[text]
         if not text or label.strip() in MISSING or text == "*":
             return NO_RESULT
+        if (told := re.fullmatch(r"([wldt]),? \d+-\d+", text)) and self.sides:
+            return self.of(told[1])
         parts = words(label)
         telling = [word for word in parts if word not in _FILLERS] or parts
         number = re.fullmatch(r"(\d+)\.0|[-+.,\d]+", text)
@@ -66,7 +68,7 @@ class Verdicts:
             return self.sides[word]
         if text in _DRAW_SIGNS or (parts and parts[0] in _DRAWS):
             return DRAW
-        if self.sides and (score := _SCORELINE.fullmatch(text)):
+        if self.sides and (score := SCORELINE.fullmatch(text)):
             lead = int(score[1]) - int(score[2])
             return FIRST if lead > 0 else SECOND if lead < 0 else DRAW
         return UNKNOWN

@@ -13,7 +13,7 @@ from rankgauge.formats.plan import Plan
 from rankgauge.formats.recognition import recognise_one
 from rankgauge.formats.streaming.blocks import Span
 from rankgauge.formats.streaming.partition import Partition
-from rankgauge.formats.tables import FrameTable, Table, TextTable, open_tables, reading_as
+from rankgauge.formats.tables import FrameTable, Table, open_tables, reading_as
 from rankgauge.formats.text import load
 
 PIECE_CELLS = 2**21
@@ -41,7 +41,8 @@ def _plan(tables: list[Table], options: ReadOptions, model: Plan | None) -> tupl
             or (model.start == 0 and model.layout.ragged)
         ):
             line, offset = table.position(model.start)
-            plan = replace(model, first_line=line, offset=offset)
+            regular = table.is_regular(model.start, len(model.header))
+            plan = replace(model, first_line=line, offset=offset, regular=regular)
             if table.dialect is None or table.dialect.delimiter == model.style.delimiter:
                 return table, replace(plan, dialect=table.dialect)
     table, plan = recognise_one(tables, options)
@@ -98,8 +99,6 @@ def table_rows(file: Partition, span: Span | None, options: ReadOptions) -> Iter
 
 def _parsed(plan: Plan, text: bytes, line: int, options: ReadOptions, json: bool) -> Rows:
     if not json:
-        if plan.columns is not None and not text.endswith(b"\n"):
-            TextTable(text).check_last_row(0, len(plan.header))
         return Rows(plan, plan.parse(text), line)
     frame = read_json(text, lines=True)
     if plan.layout.name in ("places", "items") and set(frame.columns) - set(plan.keys or ()):
