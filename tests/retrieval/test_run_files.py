@@ -54,6 +54,8 @@ def test_ways_to_save_a_run(saved, content):
         "qid Q0 docno score rank tag\n1 Q0 a 0.5 2 t\n1 Q0 b 0.75 1 t\n",
         "qid,docid,docno,rank,score\n1,40,a,1,0.5\n1,41,b,0,0.75\n",
         "score\tdoc_id\tquery_id\n0.5\ta\t1\n0.75\tb\t1\n",
+        "Query ID\tDoc ID\tScore\n1\ta\t0.5\n1\tb\t0.75\n",
+        "qid Q0 docno rank score\n1 Q0 a 2 0.5 t\n1 Q0 b 1 0.75 t\n",
         ",qid,docno,score\n0,1,a,0.5\n1,1,b,0.75\n",
         "1, Q0, a, 2, 0.5, t\n1, Q0, b, 1, 0.75, t\n",
     ],

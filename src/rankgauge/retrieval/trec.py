@@ -170,7 +170,8 @@ class _Reader:
 
     def _find_layout(self, block: Block, line: int) -> None:
         fields, *following = islice(block.lines(), line, line + 2)
-        roles = [_role(field, self.form) for field in fields]
+        titles = re.sub(r"(?i) (id|no)\b", "", " ".join(fields)).split()
+        roles = [_role(title, self.form) for title in titles]
         needed = "query", "document", self.form.value
         if all(roles.count(role) == 1 for role in needed) and not any(
             _is_number(field) for field in fields if field != "0"
@@ -181,7 +182,9 @@ class _Reader:
                 role if role and roles.count(role) == 1 else f"other {at}"
                 for at, role in enumerate(roles)
             ]
-            self.header, self.open_ended = (block, line), False
+            self.header = block, line
+            # Only in the usual order does the rank show a space in an id.
+            self.open_ended &= self.layout[2:5] == _RUN_FIELDS[2:5]
             fields = following[0] if following else []
         else:
             widest = max(self.form.layouts) if self.open_ended else len(fields)
@@ -197,7 +200,7 @@ class _Reader:
     def _error(self, fields: list[str], line: int) -> InputError:
         problem = f"this line has {len(fields)} field{'s' * (len(fields) != 1)}"
         cure = self.form.cure
-        if self.header and self.layout not in self.form.layouts.values():
+        if self.header and not self.open_ended and self.layout not in self.form.layouts.values():
             cure = "Fill each column of the header, and use no spaces within a field."
         if self.layout and len(fields) >= len(self.layout):
             for name, field in zip(self.layout, fields, strict=False):
