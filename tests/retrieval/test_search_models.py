@@ -89,7 +89,7 @@ def test_bim_learns_from_judgments():
 @pytest.mark.parametrize("skewed", [False, True])
 def test_pruning_changes_nothing(model, skewed, monkeypatch):
     rng = np.random.default_rng(1)
-    texts = [*random_texts(rng, 20_000, 14, 3000).values(), "w0 w1 " * 300, "w0 " * 255]
+    texts = [*random_texts(rng, 33_000, 14, 3000).values(), "w0 w1 " * 300, "w0 " * 255]
     # The best documents first is the order in which an early threshold is too high.
     texts = sorted(texts, key=lambda text: -len(text)) if skewed else texts
     index = rg.index({f"{i:05}": text for i, text in enumerate(texts)})

@@ -15,7 +15,7 @@ from rankgauge.core.arrays import Floats, Ints
 from rankgauge.core.jit import kernel
 from rankgauge.retrieval.search.workspace import Collection, Pool, Terms, Window
 
-FIRST_WINDOW, WINDOW = 256, 8192
+FIRST_WINDOW, WINDOW = 256, 16384
 MOST_BUCKETS, CROWDED = 4096, 32
 #: A count's byte holds this when the count itself must be looked up.
 FULL = 255
@@ -248,7 +248,7 @@ def _search_one(
             terms.units[term] = most / 255 * (1 + 2e-7 * (last - first + 8))
     # Without saturation a score is a cosine or a share. A wrong range would only cost time.
     extent = highest - lowest if data.saturation and highest > lowest else 1.0
-    buckets = 256 + 16 * depth if 256 + 16 * depth < MOST_BUCKETS else MOST_BUCKETS
+    buckets = 384 + 4 * depth if 384 + 4 * depth < MOST_BUCKETS else MOST_BUCKETS
     size, scale, threshold = len(data.divisors), buckets / extent, -np.inf
     pooled = above = top = start = _ZERO
     floor = bottom = buckets

@@ -25,7 +25,7 @@ SMALL_COLLECTION, COMPILING_COST = 20_000, 3_000_000_000
 TASK_COSTS = 10_000_000, 1_000_000_000
 
 #: The shares of the documents from which a term is common, and has its bounds by document.
-COMMON_SHARE, DENSE_SHARE = 1 / 64, 1 / 8
+COMMON_SHARE, DENSE_SHARE = 1 / 64, 1 / 24
 ROW_BYTES = 2**29
 ROWS_PER_TASK = 16
 
