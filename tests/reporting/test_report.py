@@ -229,3 +229,15 @@ def test_a_bad_output_is_refused_and_nothing_is_written(tmp_path, name):
         rg.report(file, output=tmp_path / name)
     assert list(tmp_path.iterdir()) == [file]
     assert file.read_text() == battles
+
+
+def test_the_closest_rival_is_by_share_of_meetings():
+    report = rg.report(parse("A>B / B>A / A>C / C>A", counts=[520, 480, 8, 4]))
+    assert "closest is B, at 520 to 480" in findings(report)["condorcet_winner"].message
+
+
+def test_chart_labels_drop_a_start_that_all_share():
+    names = [f"vendorname_{size}_generation" for size in ("small", "medium", "large")]
+    chart = rg.report(rg.Rankings.from_lists([names, names[1:], names[1:2]])).chart("exposure")
+    labels = chart.to_dict()["params"][0]["value"]
+    assert labels == [f"\u2026{size}_generation" for size in ("medium", "large", "small")]

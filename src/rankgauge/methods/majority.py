@@ -108,7 +108,9 @@ def _unbeaten(
     contest: Callable[[int, int], Contest],
 ) -> CondorcetOutcome:
     margins, met = record[0] - record[1], record.sum(axis=0) > tolerance
-    closest = contest(item, rivals[int(np.where(met, margins, np.inf).argmin())])
+    # By share, since pairs that seldom met have small margins anyway.
+    shares = (record[0] + 1) / (record[0] + record[1] + 2)
+    closest = contest(item, rivals[int(np.where(met, shares, np.inf).argmin())])
     name = closest.item
     if (margins > tolerance).all():
         message = (

@@ -3,7 +3,9 @@
 Charts are plain specifications, so that the page does not wait for Altair to load and check them.
 """
 
+import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -13,6 +15,7 @@ Spec: TypeAlias = dict[str, Any]
 
 WIDTH = 560
 LABEL_WIDTH = 28
+_LONG_LABEL = 18
 #: Labels take less room where the chart is narrow.
 LABEL_LIMIT = {"expr": "narrow ? 96 : 170"}
 LEGEND = {"orient": "top", "direction": "horizontal", "gradientLength": 160, "titleLimit": 300}
@@ -34,12 +37,23 @@ def chart(
         "width": WIDTH,
         "height": height,
         "params": [
-            {"name": "labels", "value": [clip(harmless(one), LABEL_WIDTH) for one in labels]},
+            {"name": "labels", "value": short_labels(labels)},
             {"name": "narrow", "value": False},
         ],
         "data": {"values": rows},
         "layer": layers,
     }
+
+
+def short_labels(labels: Iterable[object]) -> list[str]:
+    """An axis cuts off the end of a long name, so a start that most of them share goes first."""
+    texts = [harmless(label) for label in labels]
+    long = [text for text in texts if len(text) > _LONG_LABEL]
+    starts = Counter(found[0] for text in long if (found := re.match(r"[^\W_]{4,}[_/: ]", text)))
+    for start, uses in starts.most_common(1):
+        if uses > max(2, 0.8 * len(long)):
+            texts = [f"\u2026{t[len(start) :]}" if t.startswith(start) else t for t in texts]
+    return [clip(text, LABEL_WIDTH) for text in texts]
 
 
 def hover_name(item: object) -> str:

@@ -1,6 +1,6 @@
 """What the reader should know about the data, worst first, each with what to do about it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
@@ -9,7 +9,7 @@ import numpy as np
 from rankgauge.certainty.diagnostics import Diagnostics
 from rankgauge.certainty.readings import OtherReading
 from rankgauge.core.result import Result
-from rankgauge.core.source import Source
+from rankgauge.core.source import Item, Source
 from rankgauge.measures.twins import twin_sources
 from rankgauge.methods.consensus import Consensus
 from rankgauge.methods.majority import CondorcetOutcome
@@ -171,12 +171,20 @@ def of_reading(change: OtherReading | None) -> Iterator[Finding]:
     )
 
 
+def _own_favourites(best: Sequence[Item], rivals: Sequence[Item]) -> list[Item]:
+    """Up to two that this camp puts higher than the other camp does."""
+    own = [item for place, item in enumerate(best) if item not in rivals[: place + 1]]
+    return own[:2] or [best[0]]
+
+
 def of_model(found: Diagnostics, shown: bool) -> Iterator[Finding]:
     """`shown` says whether the model's order is the consensus of the report."""
     if camps := found.camps:
         larger, smaller = (
-            f"about {percent(share)} favour {names(best[:2])}"
-            for share, best in zip(camps.shares, camps.favourites, strict=True)
+            f"about {percent(share)} favour {names(_own_favourites(best, rivals))}"
+            for share, best, rivals in zip(
+                camps.shares, camps.favourites, camps.favourites[::-1], strict=True
+            )
         )
         yield Finding(
             "camps",
