@@ -117,3 +117,15 @@ def test_a_bar_is_for_long_jobs_on_a_terminal(monkeypatch, stream, quiet, drawn)
 def test_shares_are_never_rounded_to_all_or_none():
     shares = [0, 0.001, 0.5, 0.999, 1]
     assert list(map(text.percent, shares)) == ["0%", "<1%", "50%", ">99%", "100%"]
+
+
+def test_the_options_to_paste_stand_on_lines_of_their_own(tmp_path):
+    (file := tmp_path / "two.csv").write_text(
+        "Trip [A],Trip [B],Lunch [C],Lunch [D]\n" + "1,2,2,1\n2,1,1,2\n" * 5
+    )
+    assert "  --question Lunch" in cli("report", file).stderr.splitlines()
+
+
+def test_a_small_p_value_is_not_shown_as_zero():
+    data = rg.Rankings.from_lists([list("ABCDEFGHIJ")] * 6, unranked="below")
+    assert "6e-06" in as_text(rg.aggregate(data, "rra"), False).split()

@@ -32,7 +32,8 @@ def note(message: str) -> None:
 
 
 def fail(error: Exception) -> NoReturn:
-    note(f"rankgauge: {error}")
+    for line in f"rankgauge: {error}".split("\n"):
+        note(line)
     sys.exit(2)
 
 

@@ -25,7 +25,7 @@ METHODS = {
     "rrf": "positional:rrf",
     "rra": "rra:rra",
 }
-ALIASES = {"kemeny": "mvr"}
+ALIASES = {"kemeny": "mvr", "irv": "instant-runoff"}
 DEFAULT_METHOD = "auto"
 
 

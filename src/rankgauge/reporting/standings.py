@@ -48,8 +48,12 @@ class Standing:
                 shown[f"Top {self.top}"] = list(map(chance, table["chance_top"]))
         for key in ["score"] if brief else [key for key in table if key not in _SHAPED]:
             label = "Error" if key == "standard_error" else key.replace("_", " ").capitalize()
-            rounded = brief and "tier" in table
-            shown[label] = [cell(v, 2) for v in table[key]] if rounded else cells(table[key])
+            if key == "p_value":
+                shown[label] = [f"{value:.2g}" for value in table[key]]
+            elif brief and "tier" in table:
+                shown[label] = [cell(value, 2) for value in table[key]]
+            else:
+                shown[label] = cells(table[key])
         return shown
 
 
