@@ -1,6 +1,7 @@
 """Small tables with known readings. A table is one line here, with ` / ` between its rows."""
 
 import shlex
+import time
 
 import pytest
 
@@ -56,6 +57,8 @@ PLACES = {
     "rank1,rank2,Anzahl / A,B,3 / B,A,7": "3:A>B / 7:B>A",
     ",0,1 / 0,A,B / 1,B,A": "A>B / B>A",
     "| rank1 | rank2 | / |---|:-:| / | A | B | / | B | A |": "A>B / B>A",
+    "1st place (5 pts),2nd place (3 pts),3rd place (1 pt) / A,B,C": "A>B>C",
+    "First place,Second place,Third place / A,B,C": "A>B>C",
 }
 ITEMS = {
     "Pick [X],Pick [Y],Pick [Z] / 2nd choice,1st choice, / 1st choice,,": "Y>X / X",
@@ -111,6 +114,10 @@ LISTS = {
     "id,Sort / 1,A >5;B; / 2,B;A >5;": "A >5>B / B>A >5",
     "Ann: A > B / Bo: B > A": "A>B / B>A",
     "1. A > B / 2. B > A": "A>B / B>A",
+    "A > B * 3 / B > A": "3:A>B / B>A",
+    "3 A>B / 7 B>A": "3:A>B / 7:B>A",
+    "2 pm>3 pm / 3 pm>2 pm": "2 pm>3 pm / 3 pm>2 pm",
+    'id,ranking / 1,"A,{B,C}" / 2,"C,B,A"': "A>B=C / C>B>A",
 }
 ROWS = {
     "A,B,C / B,A / C": "A>B>C / B>A / C",
@@ -177,6 +184,7 @@ PAIRS = {
     "team,opponent,result / A,B,W 2-1 / A,C,L 0-1": "A>B / C>A",
     "white,black,white_rating,black_rating,res / A,B,1500,1900,1-0": "A>B",
     "All,,Goals, / home,away,home_pts,away_pts / A,B,2,1 / B,C,1,1 / C,A,1,3": "A>B / B=C / A>C",
+    "winner,loser,result / A,B,KO / B,C,draw": "A>B / B=C",
 }
 SOURCES = {
     "s1,s2,s2 / A,B,B / B,A,A": "A>B / B>A / B>A",
@@ -223,6 +231,10 @@ UNCLEAR = {
     "a,b,human_winner,model_winner / X,Y,a,b / Y,Z,b,b": "X>Y / Z>Y",
     "white,black,white_rating,black_rating / A,B,1900,1500": "A>B",
     "model,Accuracy,WER ↓ / A,80.5 ± 0.2,10.5† / B,70.5 (0.3),20.5": "A>B / A>B",
+    "Pick for 2 points,Pick for 1 points / A,B / B,C": "A>B / B>C",
+    '"Q, 1 = worst [3]","Q, 1 = worst [2]","Q, 1 = worst [1]" / A,B,C': "A>B>C",
+    "First choice,Secnd choice,Third choice / A,B,C / B,C,A / C,A,B": "A>B>C / B>C>A / C>A>B",
+    "a,b,rank_a,rank_b / X,Y,2,1 / Y,Z,1,2": "Y>X / Y>Z",
 }
 WRONG = {
     "model_a,model_b,winner / A,B,model_a / A,B,maybe": "line 3: the winner 'maybe'",
@@ -268,6 +280,8 @@ def test_unclear_tables_offer_options_that_work(read, shown, table):
     ("table", "offered"),
     [
         ("Ann,A,B / Bo,B,A / Cy,A,B / Di,B,A", "--layout rows --columns 2..3"),
+        ("choice1,choice2,choice3,selected / A,B,C,B / C,A,B,A", "may say which item won"),
+        ("id,Top picks / 1,A;B / 2,A;C / 3,B;C / 4,A;B;C", "as ticked boxes do"),
         ("Q[1],Q[2],Q[3] / 2,3,1 / 3,1,2", "--layout places(?s:.*)--layout items"),
         ("judge,item,order,score / x,A,1,3 / x,B,2,9 / y,A,2,4 / y,B,1,1", "--score-column score"),
     ],
@@ -281,7 +295,7 @@ def test_tables_with_two_meanings_are_not_guessed(read, table, offered):
     ("table", "note"),
     [
         ("rank1,rank2,qty / A,B,3 / B,A,7", "--count-column qty"),
-        ("rank1,rank2 / A,B / A|B,C", "may be overvotes: 'A|B'"),
+        ("rank1,rank2 / A,B / A|B,C", "may be ties or overvotes: 'A|B'"),
     ],
 )
 def test_what_may_be_misread_is_noted(read, table, note):
@@ -300,6 +314,14 @@ def test_what_may_be_misread_is_noted(read, table, note):
 )
 def test_nested_json(read, shown, text):
     assert shown(read(text, "t.json")) == "B>A"
+
+
+def test_a_very_wide_table_is_recognised_in_linear_time(read):
+    numbers = range(2000)
+    table = " / ".join(",".join(f"{word}{n + 1}" for n in numbers) for word in ("rank", "x"))
+    start = time.process_time()
+    assert len(read(table).items) == len(numbers)
+    assert time.process_time() - start < 2
 
 
 def test_scores_are_not_taken_for_ranks_of_the_tasks(read, shown):

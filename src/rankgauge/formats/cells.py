@@ -67,7 +67,7 @@ class Batch:
             chosen = [cells.cast(kind) if numeric else as_text(cells) for cells in chosen]
         return pl.concat(chosen)
 
-    def names(self, texts: pl.Series) -> tuple[list[str], Ints]:
+    def names(self, texts: pl.Series, distinct: bool = False) -> tuple[list[str], Ints]:
         """The items among these texts, and the code of each text."""
         if len(texts) <= _MOST_SORTED:
             return self._cleaned(texts.to_list())
@@ -75,7 +75,8 @@ class Batch:
         extra, odd_codes = self._cleaned(texts.filter(odd).to_list())
         plain, chosen = texts.filter(~odd), odd.to_numpy()
         names = pl.concat([plain, pl.Series(extra, dtype=pl.String)])
-        if names.n_unique() < len(names):
+        distinct = distinct and not extra
+        if not distinct and names.n_unique() < len(names):
             return self._cleaned(texts.to_list())
         codes = np.empty(len(texts), np.int32)
         codes[~chosen] = np.arange(len(plain))
@@ -108,7 +109,7 @@ class Batch:
     def coded(self, cells: pl.Series) -> tuple[list[str], Ints, Ints]:
         """The items, and a table and slots such that `table[slots]` are the cells' codes."""
         distinct = Distinct.of(cells)
-        return *self.names(distinct.texts), distinct.slots
+        return *self.names(distinct.texts, distinct=True), distinct.slots
 
     def items(self, columns: Sequence[int]) -> tuple[list[str], Ints]:
         """The items, and their codes with a row for each column."""

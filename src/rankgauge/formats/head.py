@@ -274,10 +274,11 @@ class Head:
                 if len(found) == 1:
                     return found[0]
                 if found:
-                    numbers = " or ".join(str(column.index + 1) for column in found)
+                    numbers = " or ".join(map(self.number, found))
                     raise InputError(f"several columns are {quoted(text)}", f"Give {numbers}.")
-        if text.isdecimal() and 0 < int(text) <= len(self.columns):
-            return self.columns[int(text) - 1]
+        number = text.removeprefix("#")
+        if number.isdecimal() and 0 < int(number) <= len(self.columns):
+            return self.columns[int(number) - 1]
         names = listed([column.name for column in self.columns], 30)
         raise InputError(f"there is no column {quoted(text)}", f"Choose from: {names}.")
 
@@ -298,14 +299,26 @@ class Head:
             raise InputError(f"{quoted(str(names))} names no column", "Give them as FIRST..LAST.")
         return list(dict.fromkeys(chosen))
 
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(folded(column.name) for column in self.columns)
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return {column.label for column in self.columns}
+
+    def number(self, column: Column) -> str:
+        """A column's number for an option, as `#2` where some header is `2`."""
+        text = str(column.index + 1)
+        return f"#{text}" if text in self._uses or text in self._labels else text
+
     def spelt(self, columns: Sequence[Column]) -> str:
         """What to give an option so that it chooses these columns."""
-        uses = Counter(folded(column.name) for column in self.columns)
 
         def name(column: Column) -> str:
-            fit = uses[folded(column.name)] == 1 and 0 < len(column.name) <= 40
+            fit = self._uses[folded(column.name)] == 1 and 0 < len(column.name) <= 40
             plain = fit and column.name.isprintable() and not re.search(r'[,"]|\.\.', column.name)
-            return column.name if plain else str(column.index + 1)
+            return column.name if plain else self.number(column)
 
         first, last = columns[0].index, columns[-1].index
         if len(columns) > 3 and list(columns) == self.columns[first : last + 1]:

@@ -13,6 +13,7 @@ LABEL = math.inf
 
 _ABOUT_RANKS = PLACE_WORDS | vocabulary("no number t p my most least best worst")
 _ONLY_A_PLACE = _ABOUT_RANKS | vocabulary("st nd rd th")
+_LONGEST_LABEL = 200
 _RANK = re.compile(rf"(\d+(?:[.,]\d+)?)|\b({'|'.join(ORDINALS)})\b", re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _ORNAMENT = re.compile(r"(?<=[\d%])\s*(?:(?:±|\+/-)\s*[\d.,]+|\(±?[\d.,]+%?\))|[\s%$€£*†‡'\u2019]")
@@ -85,9 +86,10 @@ def parse_rank(text: str, decimal: str | None = ".") -> float:
         return math.nan
     if _EITHER.fullmatch(text) or _PLAIN.fullmatch(text):
         return parse_number(text, decimal)
+    bare = _without_asides(in_english(text)) if len(text) <= _LONGEST_LABEL else text
     found = {
         float(number.replace(",", ".")) if number else ORDINALS.get(word.casefold(), LABEL)
-        for number, word in _RANK.findall(_without_asides(in_english(text)))
+        for number, word in _RANK.findall(bare)
     }
     if len(found) > 1 or re.fullmatch(r"\d+,\d*[1-46-9]\d*", text):
         raise ValueError(f"{quoted(text)} holds more than one rank")
@@ -96,7 +98,7 @@ def parse_rank(text: str, decimal: str | None = ".") -> float:
 
 def is_plain_rank(text: str) -> bool:
     """Whether a cell with a number in it reads as a rank, like `2nd`, and not as a name."""
-    parts = words(in_english(text))
+    parts = words(in_english(text[:_LONGEST_LABEL]))
     return bool(parts) and (
         parts[0].isdigit()
         or any(word in ORDINALS or word in PLACE_WORDS for word in parts)

@@ -38,8 +38,9 @@ _STEMS = (
 )
 # Alone, `Quinta` or `Premier` is more often a name, so a word for a place has to follow.
 _FOREIGN = re.compile(
-    rf"(?<![^\W_])(?:(?:{'|'.join(f'({stem})' for stem in _STEMS)})(?:e[rs]?|[ao])?"
-    rf"|(\d+)(?:\.?[ºª°]|[eè]re?|i?[eè]me|nde?|[dr]?[eao]|ste|\.))"
+    rf"(?<![^\W_])(?!second\s*place)"
+    rf"(?:(?:{'|'.join(f'({stem})' for stem in _STEMS)})(?:e[rs]?|[ao])?"
+    rf"|(\d+)(?:\.?[ºª°]|[eè]re?|i?[eè]me|nde|[dr]?[eao]|ste|\.))"
     rf"\s*(?:{'|'.join(sorted(_FOREIGN_PLACES))})\b",
     re.IGNORECASE,
 )

@@ -108,7 +108,13 @@ def _choose(head: Head, options: ReadOptions) -> Candidate:
     if question is not None and every and not (found := _asked_for(str(question), every)):
         choices = [_choice(c, every) for c in _foremost(every) or every]
         raise _unclear(f"no ranking question has the words {quoted(question)}", choices, False)
-    plain = _foremost(found)
+    # `rank_a,rank_b` beside two sides are not the ranks of two items of those names.
+    matches = [set(c.layout.columns) for c in found if c.layout.name == "pairs"]
+    plain = [
+        c
+        for c in _foremost(found)
+        if c.layout.name != "items" or not any(m.issuperset(c.layout.columns) for m in matches)
+    ]
     described = any(options.get(key) for key in ("item_column", "rank_column", "separator"))
     if not plain and (question or options.get("layout") or (described and len(found) == 1)):
         plain = [candidate for candidate in found if not candidate.needs]
@@ -174,7 +180,8 @@ def _count(head: Head, layout: Layout) -> Column | None:
 
 def _may_count(head: Head, layout: Layout) -> Column | None:
     """The only other column, if it has whole numbers and no ranking recurs, as in a tally."""
-    others = [c for c in head.free if c.index not in layout.columns and c.filled]
+    used = set(layout.columns)
+    others = [c for c in head.free if c.index not in used and c.filled]
     if len(others) != 1 or "count" not in layout.count_names or layout.together or layout.whole:
         return None
     rows = list(zip(*(head.columns[c].cells for c in layout.columns), strict=True))

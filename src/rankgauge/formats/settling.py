@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from rankgauge.core.source import Item, Source
 from rankgauge.core.tally import Tally
 from rankgauge.core.tidy import EMPTY, tidy
 from rankgauge.formats.batches import Evidence
+from rankgauge.formats.layouts.lists import Lists
 from rankgauge.formats.layouts.places import ONLY_OVERVOTES, OVERVOTE_SKIPPED, Places
 from rankgauge.formats.names import MISSING, PADDING, folded, listed, quoted
 from rankgauge.formats.plan import Plan
@@ -97,10 +98,13 @@ def _that_meet(data: Source, family: Ints) -> set[int]:
 
 def _spellings(data: Source, blanks: list[int]) -> dict[int, int]:
     """For each name that is another spelling of a commoner one, that one's code."""
-    text = "\0".join(map(str, data.items))
-    if text.isascii() and text.islower() and not re.search(r"  |[^\S ]", text):
+    raw = cast(tuple[str, ...], data.items)
+    text = "/".join(raw)
+    # Where only case can tell spellings apart, a million names need not be folded one by one.
+    simple = text.isascii() and text.isprintable() and "  " not in text
+    if simple and text in (text.lower(), text.upper()):
         return {}
-    keys = [folded(str(item)) for item in data.items]
+    keys = list(map(str.lower if simple else folded, raw))
     if len(set(keys)) == len(keys):
         return {}
     uses, alike = Counter(keys), defaultdict(list)
@@ -114,7 +118,7 @@ def _spellings(data: Source, blanks: list[int]) -> dict[int, int]:
     merged = {}
     for number, codes in enumerate(alike.values()):
         if number not in apart:
-            names = {code: str(data.items[code]) for code in codes}
+            names = {code: raw[code] for code in codes}
             usual = min(
                 codes,
                 key=lambda c: (-data.tally.listed[c], len(names[c]), names[c].isupper(), names[c]),
@@ -126,7 +130,7 @@ def _spellings(data: Source, blanks: list[int]) -> dict[int, int]:
 def _several_in_one(items: tuple[Item, ...]) -> list[str]:
     """Names such as `Ash;Birch` that are made of other items' names."""
     names = set(map(str, items)) if len(items) <= _MOST_CANDIDATES else set()
-    parts = {name: re.split(r"\s*[;,|=]\s*", name) for name in names}
+    parts = {name: re.split(r"\s*[;,|=~]\s*", name) for name in names}
     return sorted(name for name, own in parts.items() if len(own) > 1 and names.issuperset(own))
 
 
@@ -136,8 +140,10 @@ def renaming(data: Source, plan: Plan, evidence: Evidence) -> Renaming:
         return Renaming(data.items, None, ())
     blanks, notes = ([], []) if plan.layout.literal else _blanks(data, evidence)
     merged = _spellings(data, blanks)
-    if plan.layout.name == Places.name and (several := _several_in_one(data.items)):
-        notes.append(f"Read as one item each, though they may be overvotes: {listed(several)}.")
+    if plan.layout.name in (Places.name, Lists.name) and (several := _several_in_one(data.items)):
+        notes.append(
+            f"Read as one item each, though they may be ties or overvotes: {listed(several)}."
+        )
     if not (blanks or merged):
         return Renaming(data.items, None, tuple(notes))
     if merged:

@@ -19,6 +19,7 @@ from rankgauge.formats.layouts.layout import (
     insisted,
 )
 from rankgauge.formats.layouts.rank_columns import (
+    MAY_BE_RATINGS,
     REFUSALS,
     Look,
     counts_upwards,
@@ -85,7 +86,7 @@ class Items(Layout):
             needs = None
             if not best and counts_upwards(columns):
                 needs = "the wording says that higher is better; if not, give `--best low`"
-            if needs or (doubt and "ratings" in doubt):
+            if needs or doubt == MAY_BE_RATINGS:
                 given["best"] = "high"
             yield Candidate(
                 cls(indices(columns), labels, least, best == "high", tuple(ends.items())),

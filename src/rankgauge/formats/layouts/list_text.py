@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from rankgauge.formats.json_tables import text_of
 from rankgauge.formats.layouts.rank_columns import is_ranking
 from rankgauge.formats.names import folded, quoted
 
-#: The separator that stands for a list in brackets.
-BRACKETS = "[]"
-#: What may stand before a list: its count, or its number or ranker.
-COUNTED = r"^\s*(\d+(?:\.\d+)?)\s*(?::|x\s|\*)\s*"
+#: The separators that stand for a list in brackets, and for commas with ties in braces.
+BRACKETS, BRACES = "[]", "{}"
+#: What may go with a list: its count (`3: A>B`, `A>B * 3`, `3 A>B`), or its number or ranker.
+_COUNTED = r"^\s*(\d+(?:\.\d+)?)\s*(?::|x\s|\*)\s*"
+_TIMES, _SPACED = r"\s\*\s*(\d+)\s*$", r"^\s*(\d+)\s+"
+COUNTS = _COUNTED, _TIMES, _SPACED
 _LABELLED = r"^\s*(?:\d+[.)]|[^:>;,|]+:)\s+"
 #: An item with its rank: `2. Ash` or `Ash: 2`.
 _RANK_FIRST = r"^\s*(?P<rank>\d{1,6})\s*(?:[.):]|\s-)\s+(?P<name>.+)$"
@@ -22,7 +23,15 @@ _SEPARATORS = ("->", ">", "\u227b", "\u2192", ";", "|", ",", "=")
 _WRAPPED = re.compile(r"\[([^\[\]{}]*)\]|c?\(((?:[^()'\"]|'[^']*'|\"[^\"]*\")*)\)|\{([^{}:]*)\}")
 
 
-def bracketed(text: str) -> list[list[str]]:
+def groups_of(text: str, separator: str) -> list[list[str]]:
+    """The tie groups of a list in brackets, or with braces."""
+    if separator == BRACKETS:
+        return _bracketed(text)
+    parts = re.findall(r"\{([^{}]*)\}|([^,{}]+)", text)
+    return [(tied or alone).split(",") for tied, alone in parts]
+
+
+def _bracketed(text: str) -> list[list[str]]:
     """The tie groups of a list as JSON, Python, R, a database or a person writes it."""
     try:
         value = json.loads(text)
@@ -40,8 +49,8 @@ def bracketed(text: str) -> list[list[str]]:
 
 def tokens_of(text: str, separator: str) -> list[str]:
     try:
-        if separator == BRACKETS:
-            parts = list(chain(*bracketed(text)))
+        if separator in (BRACKETS, BRACES):
+            parts = list(chain(*groups_of(text, separator)))
         else:
             parts = re.split("[>=]", text) if separator == ">" else text.split(separator)
     except ValueError:
@@ -62,6 +71,8 @@ def separator_of(cells: Sequence[str]) -> str | None:
     if 2 * sum("\n" in cell for cell in cells) > len(cells):
         return "\n"
     found = next((s for s, n in uses.items() if n and 2 * n >= max(uses.values())), None)
+    if found == "," and any(re.search(r"^[^:]*(,\s*\{|\}\s*,)[^:]*$", c[:1000]) for c in cells):
+        return BRACES
     return ">" if found == "=" else found
 
 
@@ -79,14 +90,18 @@ def numbering_of(lists: Sequence[Sequence[str]]) -> str | None:
     return None
 
 
-def prefix_of(cells: Sequence[str], separator: str) -> str | None:
-    """The pattern of what stands before every list."""
-    if separator == ">" and all(re.match(COUNTED, cell) for cell in cells):
-        return COUNTED
-    if separator == BRACKETS or not all(re.match(_LABELLED, cell) for cell in cells):
-        return None
-    lists = [tokens_of(re.sub(_LABELLED, "", cell), separator) for cell in cells]
-    later = Counter(token for row in lists for token in row[1:])
-    labelled = sum(n for token, n in later.items() if re.match(_LABELLED, token))
-    labels = {found[0] for cell in cells if (found := re.match(_LABELLED, cell))}
-    return _LABELLED if len(labels) > 1 and later and not labelled else None
+def affix_of(cells: Sequence[str], separator: str) -> str | None:
+    """The pattern of what stands before or after the lists."""
+    if separator == ">" and all(re.match(_COUNTED, cell) for cell in cells):
+        return _COUNTED
+    if separator == ">" and any(re.search(_TIMES, cell) for cell in cells):
+        return _TIMES
+    for pattern in [_LABELLED, _SPACED][: (separator != BRACKETS) + (separator == ">")]:
+        labels = [found[0].strip() for cell in cells if (found := re.match(pattern, cell))]
+        if len(labels) < len(cells) or len(set(labels)) < 2:
+            continue
+        later = [t for cell in cells for t in tokens_of(re.sub(pattern, "", cell), separator)[1:]]
+        if later and not any(re.match(pattern, token) for token in later):
+            steps = {int(b) - int(a) for a, b in pairwise(labels)} if pattern == _SPACED else None
+            return r"^\s*\d+\s+" if steps == {1} else pattern
+    return None

@@ -23,12 +23,13 @@ from rankgauge.formats.layouts.layout import (
     insisted,
 )
 from rankgauge.formats.layouts.list_text import (
+    BRACES,
     BRACKETS,
-    COUNTED,
+    COUNTS,
     RANK_LAST,
-    bracketed,
+    affix_of,
+    groups_of,
     numbering_of,
-    prefix_of,
     separator_of,
     tokens_of,
 )
@@ -36,6 +37,7 @@ from rankgauge.formats.names import MISSING, folded, listed, quoted, vocabulary,
 from rankgauge.formats.options import ReadOptions
 
 LIST_READING: tuple[Reading, bool, str] = "unseen", True, "a list does not say why it is short"
+_ALSO_TICKED = vocabulary("pick top choice choices favorite favourite")
 _RESULTS = vocabulary("winner result outcome scores ranks")
 _SAMPLE = 200
 
@@ -62,7 +64,7 @@ def leading_numbers(head: Head, column: Column) -> tuple[str | None, dict[str, s
     if head.counts_known or (len(numbers) > 1 and set(np.diff(numbers)) == {1}):
         return None, {}
     needs = f"column {column.index + 1} may hold counts; if not, give `--count-column none`"
-    return needs, {"count_column": str(column.index + 1)}
+    return needs, {"count_column": head.number(column)}
 
 
 def _doubt(column: Column, lists: list[list[str]], separator: str) -> str | None:
@@ -77,6 +79,9 @@ def _doubt(column: Column, lists: list[list[str]], separator: str) -> str | None
     pairs = {pair for names in lists[:60] for pair in combinations(names[:30], 2)}
     reversals = any((second, first) in pairs for first, second in pairs if first != second)
     same_items = len(set(map(frozenset, lists))) == 1 and len(lists[0]) > 2
+    # `Your top choices` may head ticked boxes too, which many lists in one order give away.
+    if len(set(map(tuple, lists))) > 3 and not column.is_called(ORDER_WORDS - _ALSO_TICKED):
+        spoken_of = False
     if not (spoken_of or reversals or (same_items and len(lists) < 10)):
         return "the items always come in one order, as ticked boxes do"
     return None
@@ -103,8 +108,8 @@ class Lists(Layout):
     reading = LIST_READING
 
     separator: str = ">"
-    #: The patterns of what may stand before a list, as in `3: A>B`, and of an item with its rank.
-    prefix: str | None = None
+    #: The patterns of what goes with a list, as in `3: A>B`, and of an item with its rank.
+    affix: str | None = None
     numbering: str | None = None
 
     @classmethod
@@ -128,17 +133,15 @@ class Lists(Layout):
     ) -> Iterator[Candidate]:
         cells = [cell for cell in column.cells if cell in column.values][:_SAMPLE] or [column.name]
         headless = len(head.columns) == 1 and separator in column.name
-        prefix = prefix_of(cells, separator) or prefix_of(
-            [column.name] * headless + cells, separator
-        )
+        affix = affix_of(cells, separator) or affix_of([column.name] * headless + cells, separator)
 
         def tokens(cell: str) -> list[str]:
-            return tokens_of(re.sub(prefix, "", cell) if prefix else cell, separator)
+            return tokens_of(re.sub(affix, "", cell) if affix else cell, separator)
 
         lists = [names for names in map(tokens, cells) if names]
         if not lists or (not sure and 10 * sum(len(names) > 1 for names in lists) < len(lists)):
             return
-        numbering = None if separator in (BRACKETS, ">") else numbering_of(lists)
+        numbering = None if separator in (BRACKETS, BRACES, ">") else numbering_of(lists)
         doubt = (
             None if numbering else _doubt(column, lists, separator) or _rival(head, column, lists)
         )
@@ -161,7 +164,7 @@ class Lists(Layout):
             or any(c.keys & column.keys for c in head.free if c is not column and separator != ">")
         ):
             doubt = "the cells may be names"
-        layout = cls((column.index,), separator, prefix, numbering)
+        layout = cls((column.index,), separator, affix, numbering)
         summary = f"the lists are in {quoted(column.name)}"
         yield Candidate(layout, summary, given, column.name, doubt, needs, start, notes)
 
@@ -170,11 +173,11 @@ class Lists(Layout):
         if isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested():
             return _coded(batch, *flattened(cells.cast(pl.List(cells.dtype.inner))), ties=False)
         cells = as_text(cells)
-        if self.prefix == COUNTED:
-            counts = cells.str.extract(COUNTED).cast(pl.Float64, strict=False).fill_null(1)
-        if self.prefix:
-            cells = cells.str.replace(self.prefix, "")
-        if self.separator == BRACKETS or cells.head(1000).n_unique() < 500:
+        if self.affix in COUNTS:
+            counts = cells.str.extract(self.affix).cast(pl.Float64, strict=False).fill_null(1)
+        if self.affix:
+            cells = cells.str.replace(self.affix, "")
+        if self.separator in (BRACKETS, BRACES) or cells.head(1000).n_unique() < 500:
             entries = self._by_distinct(batch, Distinct.of(cells))
         else:
             entries = self._coded(batch, *split(cells, self.separator))
@@ -193,8 +196,8 @@ class Lists(Layout):
     def _by_distinct(self, batch: Batch, distinct: Distinct) -> Entries:
         """Split each distinct list once."""
         texts = ["" if t.strip() in MISSING else t for t in distinct.texts]
-        if self.separator == BRACKETS:
-            found = _from_brackets(batch, distinct, texts)
+        if self.separator in (BRACKETS, BRACES):
+            found = _from_groups(batch, distinct, texts, self.separator)
         else:
             lists = pl.Series(texts, dtype=pl.String).str.split(self.separator)
             found = self._coded(batch, *flattened(lists))
@@ -227,11 +230,11 @@ def _coded(batch: Batch, offsets: Ints, tokens: Distinct, ties: bool) -> Entries
     return Entries(names, offsets, table.take(entries), keys, blanks=True, marks=marks)
 
 
-def _from_brackets(batch: Batch, distinct: Distinct, texts: list[str]) -> Entries:
+def _from_groups(batch: Batch, distinct: Distinct, texts: list[str], separator: str) -> Entries:
     lists = []
     for text in texts:
         try:
-            lists.append(bracketed(text) if text.strip() else [])
+            lists.append(groups_of(text, separator) if text.strip() else [])
         except ValueError as error:
             raise batch.fault(distinct.first(text), str(error), 'Write ["A", "B"].') from None
     groups = list(chain(*lists))

@@ -16,11 +16,13 @@ from rankgauge.formats.layouts.layout import (
     Layout,
     indices,
     insisted,
+    lower_is_better,
     sign_of,
 )
 from rankgauge.formats.layouts.sides import (
     DECIDED,
     GOALS,
+    WINNER_WORDS,
     Pair,
     decided_among,
     paired,
@@ -33,14 +35,15 @@ from rankgauge.formats.layouts.verdicts import (
     DRAW,
     FIRST,
     NO_RESULT,
-    SCORELINE,
     SECOND,
     UNKNOWN,
     Verdicts,
+    names_no_side,
 )
 from rankgauge.formats.names import folded, listed, quoted, vocabulary
 from rankgauge.formats.numbers import parse_number
 from rankgauge.formats.options import ReadOptions
+from rankgauge.formats.ordinals import PLACE_WORDS
 
 SELF_MATCH, UNDECIDED, ONE_SIDE = "item against itself", "no result", "a side is missing"
 _WINS = vocabulary("win wins votes")
@@ -88,9 +91,16 @@ class Pairs(Layout):
         guesses = sides or [(texts[0], texts[1])] if len(texts) > 1 else sides
         plain = sides if chosen else decided or guesses * insisted(options, cls)
         for pair in [] if found else plain:
-            flags = [c for c in free if c.words[-1:] in (["draw"], ["tie"], ["tied"])][:1]
+            flags = [
+                c for c in free if c.words[-1:] in (["draw"], ["tie"], ["tied"]) and c not in pair
+            ]
+            flags += [
+                c
+                for c in free
+                if c.is_called(WINNER_WORDS) and c.keys & {"draw", "tie"} and c not in pair
+            ]
             yield Candidate(
-                cls(indices([*pair, *flags])),
+                cls(indices([*pair, *flags[:1]])),
                 f"{quoted(pair[0].name)} beat {quoted(pair[1].name)}",
                 {"columns": head.spelt(pair)},
                 doubt=None if pair in decided else "no column says who won",
@@ -113,25 +123,32 @@ class Pairs(Layout):
         for winner in winners:
             yield cls._with_winner(head, options, pair, winner)
             # Where the away team stands first, `2-1` may start with either side's goals.
-            swapped = pair[0].index > pair[1].index and "white" not in pair[0].words
-            if swapped and not options.get("columns") and any(map(SCORELINE.match, winner.values)):
+            swapped = pair[0].index > pair[1].index and not (
+                "white" in pair[0].words or "opponent" in pair[1].words
+            )
+            if swapped and not options.get("columns") and any(map(names_no_side, winner.values)):
                 yield cls._with_winner(head, options, (pair[1], pair[0]), winner)
         if winners:
             return
-        best = options.get("best")
         for both in scores if stated or not decided else []:
+            falling = lower_is_better(both[0]) or both[0].is_called(PLACE_WORDS)
+            best = options.get("best") or ("low" if falling and not stated else "high")
             # A player's rating is what was expected, not what happened.
-            known = best or stated or both[0].is_called(GOALS - {"rating"})
-            summary = f"{sides}, won by the {best or 'high'}er of {listed([c.name for c in both])}"
+            known = (
+                options.get("best")
+                or stated
+                or (both[0].is_called(GOALS - {"rating"}) and not falling)
+            )
+            summary = f"{sides}, won by the {best}er of {listed([c.name for c in both])}"
             tallies = both[0].is_called(_WINS) and any(
                 r > 1 for c in both for r in c.ranks.values()
             )
             if tallies:
                 summary = f"{sides}, with their wins counted in {listed([c.name for c in both])}"
             yield Candidate(
-                cls(indices([*pair, *both]), None, sign_of(best or "high"), tallies),
+                cls(indices([*pair, *both]), None, sign_of(best), tallies),
                 summary,
-                given | {"score_column": head.spelt(both), "best": best or "high"},
+                given | {"score_column": head.spelt(both), "best": best},
                 needs=None if known else "these numbers may not be the scores",
                 notes=(f"Read as {summary}.",),
             )

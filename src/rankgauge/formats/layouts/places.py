@@ -20,13 +20,14 @@ from rankgauge.formats.layouts.layout import (
     indices,
     insisted,
 )
-from rankgauge.formats.layouts.rank_columns import only_numbered
+from rankgauge.formats.layouts.rank_columns import LAST, RISING, only_numbered
 from rankgauge.formats.names import folded, listed, vocabulary, words
 from rankgauge.formats.options import ReadOptions
 from rankgauge.formats.ordinals import ORDINALS, PLACE_WORDS, in_english
 
 OVERVOTE_SKIPPED, ONLY_OVERVOTES, GAP = "overvote skipped", "only overvotes", "gap closed"
 _NO_PLACES = vocabulary("name names language address author half quarter line")
+_POINTS, _WON = vocabulary("point points pt pts stars"), vocabulary("winner selected chosen best")
 _MEDALS = {"gold": 1, "silver": 2, "bronze": 3}
 #: Headers that could not be the name of an item.
 _NO_ITEM = re.compile(
@@ -138,6 +139,20 @@ def _doubt(head: Head, group: list[_Numbered], columns: list[Column]) -> str | N
     return None
 
 
+def _counts_points(group: list[_Numbered]) -> bool:
+    """Whether the headers' numbers are points, so that the highest is the first place."""
+    points = not _POINTS.isdisjoint(words(group[0].stem))
+    return points or any(RISING.search(entry.column.name) for entry in group)
+
+
+def _beside(others: Sequence[Column], columns: list[Column]) -> list[Column]:
+    """The columns among or next to the places that hold the same items."""
+    first, last = min(indices(columns)), max(indices(columns))
+    near = [c for c in others if first < c.index <= last + 1 and c.filled and not c.numeric]
+    items = set[str]().union(*(column.keys for column in columns)) if near else set()
+    return [c for c in near if 2 * len(c.keys & items) > len(c.keys) and not c.is_called(LAST)]
+
+
 def _may_be_places(head: Head, group: list[_Numbered]) -> bool:
     columns = [entry.column for entry in group]
     plain = _say_places(group)
@@ -168,6 +183,8 @@ class Places(Layout):
             yield cls._candidate(head, chosen, None, None if plain else "they may be other things")
             return
         groups = [group for group in _questions(head.free) if _may_be_places(head, group)]
+        grouped = {entry.column for group in groups for entry in group}
+        others = [column for column in head.free if column not in grouped and column.name]
         for group in groups:
             columns = [entry.column for entry in group]
             doubt = _doubt(head, group, columns)
@@ -175,7 +192,16 @@ class Places(Layout):
                 if column.name or column.keys.isdisjoint(columns[0].keys | columns[-1].keys):
                     break
                 columns.append(column)
-            yield cls._candidate(head, columns, columns[0].question or group[0].stem, doubt)
+            question, beside = columns[0].question or group[0].stem, _beside(others, columns)
+            if len(group) > 1 and _counts_points(group):
+                columns, doubt = columns[::-1], "the numbers may be places, not points"
+            elif any(column.is_called(_WON) for column in beside):
+                doubt = "another column may say which item won"
+            elif beside and not doubt:
+                wider = sorted(columns + beside, key=lambda column: column.index)
+                if rows_with_repeats(wider) <= rows_with_repeats(columns) + 0.1:
+                    yield cls._candidate(head, wider, None, None)
+            yield cls._candidate(head, columns, question, doubt)
         columns = [column for column in head.free if column.name]
         texts = [column for column in columns if not column.numeric]
         if not groups and columns and (insisted(options, cls) or overlap(texts) > 0.5):

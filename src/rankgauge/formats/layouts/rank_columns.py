@@ -18,15 +18,18 @@ _ABOUT_THE_RANKER = vocabulary(
     "number comment comments notes name feedback"
 )
 REFUSALS = vocabulary("no not none never abstain skip skipped unranked blank na x don dk unsure")
+MAY_BE_RATINGS = "the numbers may be ratings; if they are ranks, leave out `--best`"
 _PREFIX = re.compile(r"(.+?)(?:[_/:.]|\s-\s)\s*\S")
-_FIRST, _LAST = (
+_FIRST, LAST = (
     vocabulary("best most top highest favorite favourite"),
     vocabulary("last least worst lowest"),
 )
 #: Wording under which a higher number is better: `1 = worst`, `5 (best)`, `3 points`.
-_RISING = re.compile(
-    r"\b1(?:[\s=(:-]|is|being|as|for|means|the|your)*\b(?:worst|least|lowest)"
-    r"|\b(?:[2-9]|\d\d)\s*[=(]\s*(?:best|most|highest)|^\d+ (?:points|pts|stars)$",
+RISING = re.compile(
+    r"\b1(?:[\s=(:-]|is|being|as|for|means|the|your|am|le|la|el|lo)*"
+    r"\b(?:worst|least|lowest|schlechtest|wenigsten|pire|moins|peor|pior|menos)"
+    r"|\b(?:[2-9]|\d\d)\s*(?:[=(]|is|being|as)(?:\s|the|your)*(?:best|most|highest|favou?rite)"
+    r"|^\d+ (?:points|pts|stars)$",
     re.IGNORECASE,
 )
 _SAMPLE = 150
@@ -59,7 +62,7 @@ def end_labels(columns: Sequence[Column]) -> dict[str, float]:
     ranks = {rank for column in columns for rank in column.ranks.values()}
     labels = {folded(v) for column in columns for v in column.values if v not in column.ranks}
     labels = {label for label in labels if REFUSALS.isdisjoint(words(label))}
-    last = {label for label in labels if not _LAST.isdisjoint(words(label))}
+    last = {label for label in labels if not LAST.isdisjoint(words(label))}
     others = labels - last
     first = {label for label in others if len(others) == 1 or not _FIRST.isdisjoint(words(label))}
     ends = dict.fromkeys(last if len(last) == 1 else (), max(max(ranks) + 1, len(columns)))
@@ -70,7 +73,7 @@ def counts_upwards(columns: Sequence[Column]) -> bool:
     """Whether the question or the cells say that a higher number is better."""
     first = columns[0]
     texts = {first.question or "", first.wording, *(v for c in columns for v in c.ranks)}
-    return any(map(_RISING.search, texts))
+    return any(map(RISING.search, texts))
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ def _may_hold_ranks(column: Column) -> bool:
 
 def _at_the_ends(column: Column) -> bool:
     labels = [value for value in column.values if value not in column.ranks]
-    return len(labels) <= 2 and all((_FIRST | _LAST) & {*words(label)} for label in labels)
+    return len(labels) <= 2 and all((_FIRST | LAST) & {*words(label)} for label in labels)
 
 
 def prefix_of(column: Column) -> str | None:
@@ -203,4 +206,4 @@ def doubt_about(head: Head, question: str | None, columns: list[Column], look: L
     if worded or (within and (untied or (asked and look.proper > 0.5))):
         return None
     few = two or (highest <= 2 < len(columns) and look.untied < 0.3)
-    return None if look.proper > 0.8 and not few else "the numbers may be ratings, not ranks"
+    return None if look.proper > 0.8 and not few else MAY_BE_RATINGS

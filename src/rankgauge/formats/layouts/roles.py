@@ -20,7 +20,8 @@ _RANK_WORDS = vocabulary(
 )
 #: These make a place something other than a result.
 _NO_RESULT = vocabulary(
-    "start starting grid percentile pct presentation presented display shown running serving"
+    "start starting grid percentile pct presentation presented display shown running serving "
+    "previous prev seed"
 )
 _QUALIFIERS = vocabulary("final overall given assigned item number no num value text my your")
 _SAMPLE = 300

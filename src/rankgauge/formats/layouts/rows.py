@@ -56,7 +56,7 @@ class Rows(Layout):
             doubt = "the first line may be a header, and the numbers ranks"
         elif named and first in columns and not options.get("columns"):
             doubt = "if the first cells are items and not rankers, leave out `--columns`"
-            given = {"columns": f"2..{len(head.columns)}"}
+            given = {"columns": f"{head.number(rest[0])}..{head.number(rest[-1])}"}
         if options.get("columns"):
             others = set(head.columns) - set(columns)
         yield Candidate(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankgauge.core import executor
 from rankgauge.core.arrays import offsets_of
 from rankgauge.core.errors import InputError
 from rankgauge.core.tidy import EMPTY
@@ -113,7 +114,7 @@ class Scores(Layout):
             column[kept] * sign
             for column, kept, sign in zip(scores, given, self.signs, strict=True)
         ]
-        orders = [column.argsort() for column in keys]
+        orders = list(executor.current().map(np.argsort, keys))
         used = int(given.any(axis=0).sum())
         nameless = int((np.isfinite(scores).any(axis=0) & (codes < 0)).sum())
         return Entries(

@@ -110,8 +110,8 @@ def winners_of(pair: Pair, columns: Sequence[Column], anyway: bool) -> list[Colu
             or (pointing and all(folded(column.name) not in c.keys for c in columns))
         ):
             share = verdicts_in(pair, column)[1]
-            third = not share and not column.keys.isdisjoint(pair[0].keys)
-            if share > 0.5 or column.words == ["winner"] or (named and anyway and not third):
+            third = not share and column.filled > 2 and not column.keys.isdisjoint(pair[0].keys)
+            if share > 0.5 or (not third and (column.words == ["winner"] or (named and anyway))):
                 found.append(((share, named), column))
     # `winner` goes before `toss_winner`, but only the user can choose between two of the latter.
     rivals = [entry for entry in found if entry[0][0] > 0.5 and entry[0][1]]

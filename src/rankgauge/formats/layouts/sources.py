@@ -55,7 +55,8 @@ def _doubt(head: Head, columns: list[Column]) -> str | None:
     if all(c.numeric and max(c.ranks.values(), default=0) <= len(c.cells) for c in columns):
         return "the numbers may be ranks, not items"
     named = all(column.is_called(RANKER_WORDS) for column in columns)
-    if not (named or rows > len(columns) or rows_with_repeats(columns)):
+    places = sum("choice" in column.words for column in columns) > 1
+    if places or not (named or rows > len(columns) or rows_with_repeats(columns)):
         return "the rows may be the rankings"
     return None
 

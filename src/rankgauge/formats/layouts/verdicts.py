@@ -20,7 +20,12 @@ _USUAL_SIDES = {
     FIRST: vocabulary("a 1 first left leftvote w win won"),
     SECOND: vocabulary("b 2 second right rightvote l loss lost lose"),
 }
-SCORELINE = re.compile(r"(\d{1,4})\s*[-:\u2013]\s*(\d{1,4})")
+_SCORELINE = re.compile(r"(\d{1,4})\s*[-:\u2013]\s*(\d{1,4})")
+
+
+def names_no_side(label: str) -> bool:
+    """Whether a label such as `2-1` or `W` leaves open which side it speaks for."""
+    return bool(_SCORELINE.match(label)) or folded(label) in ("w", "l", "win", "loss")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Verdicts:
                 del sides["2"]
             if own[0][0] != own[1][0]:
                 sides |= {own[0][0]: FIRST, own[1][0]: SECOND}
+            if own == ["r", "b"]:
+                sides |= {"red": FIRST, "blue": SECOND}
             sides |= {own[0]: FIRST, own[1]: SECOND}
         return cls({folded(first): FIRST, folded(second): SECOND}, sides)
 
@@ -68,7 +75,7 @@ class Verdicts:
             return self.sides[word]
         if text in _DRAW_SIGNS or (parts and parts[0] in _DRAWS):
             return DRAW
-        if self.sides and (score := SCORELINE.fullmatch(text)):
+        if self.sides and (score := _SCORELINE.fullmatch(text)):
             lead = int(score[1]) - int(score[2])
             return FIRST if lead > 0 else SECOND if lead < 0 else DRAW
         return UNKNOWN
