@@ -61,6 +61,7 @@ PLACES = {
     "First place,Second place,Third place / A,B,C": "A>B>C",
 }
 ITEMS = {
+    "Q [A],Q [B] / 2nd choice,1st choice / First,Second": "B>A / A>B",
     "Pick [X],Pick [Y],Pick [Z] / 2nd choice,1st choice, / 1st choice,,": "Y>X / X",
     "Q [X],Q [Y] / Second,First / First,Not for me / 1 (best),Not for me": "Y>X / X / X",
     "Q [Option 1],Q [Option 2] / 2,1 / 1,2": "Option 2>Option 1 / Option 1>Option 2",
@@ -314,6 +315,24 @@ def test_what_may_be_misread_is_noted(read, table, note):
 )
 def test_nested_json(read, shown, text):
     assert shown(read(text, "t.json")) == "B>A"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Election,5.1 / ,Mayor,Mayor,Mayor,Mayor / ,A(1),B(1),A(2),B(2) / CvrNumber,,,,",
+        "Election,5.1,,, / ,Mayor,Mayor,Mayor,Mayor / ,A(1),B(1),A(2),B(2) / Cvr,RED,BLU,RED,BLU",
+        "Row,"
+        + ",".join(
+            f"Choice_{i}_1:Mayor:{n}:Winners 1:{c}:NON" for n in "12" for i, c in enumerate("AB")
+        ),
+    ],
+)
+def test_a_column_per_oval(read, shown, header):
+    data = read(f"{header} / 1,0,1,1,0 / 2,1,1,0,1 / 3,0,0,1,0 / 4,0,0,0,0", question="mayor")
+    assert (shown(data), data.unranked, data.assumed) == ("B>A / B / A", "below", False)
+    assert data.account.set_aside == {"empty": 1}
+    assert data.account.repairs == {"overvote skipped": 1, "gap closed": 1}
 
 
 def test_a_very_wide_table_is_recognised_in_linear_time(read):

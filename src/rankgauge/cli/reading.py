@@ -19,7 +19,7 @@ OPTIONS: dict[str, Any] = {
     "layout": _option(
         "NAME",
         "How a table holds its rankings, where that is not plain: "
-        "places, items, lists, rows, long, pairs, sources or scores.",
+        "places, items, marks, lists, rows, long, pairs, sources or scores.",
     ),
     "question": _option("WORDS", "One of several ranking questions, by part of its wording."),
     "sheet": _option("NAME", "One of several sheets."),

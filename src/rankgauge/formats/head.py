@@ -12,8 +12,9 @@ from statistics import median
 
 from rankgauge.core.errors import InputError
 from rankgauge.formats.names import MISSING, folded, listed, mark, quoted, vocabulary, words
-from rankgauge.formats.numbers import LABEL, is_plain_rank, parse_number, parse_rank
+from rankgauge.formats.numbers import LABEL, is_only_a_rank, is_plain_rank, parse_number, parse_rank
 from rankgauge.formats.options import Names
+from rankgauge.formats.ovals import stacked_header
 
 MOST_TITLE_ROWS = 30
 _BOOKKEEPING = vocabulary(
@@ -166,7 +167,7 @@ def _is_second_header(top: list[str], row: list[str], body: list[list[str]]) -> 
     over_ranks = {
         cell
         for _, cell, column in fresh
-        if column.holds_plain_ranks and not (is_plain_rank(cell) and len(words(cell)) < 3)
+        if column.holds_plain_ranks and not is_only_a_rank(cell)
         if max(column.ranks.values()) <= len(columns) and len(column.ranks) == len(column.values)
     }
     under_blanks = [cell for above, cell, _ in fresh if not above and _parsed(parse_rank, cell)]
@@ -224,6 +225,8 @@ class Head:
 
     def __init__(self, rows: list[list[str]], header: int | None = None) -> None:
         self.grid = grid = [[cell.strip() for cell in row] or [""] for row in rows] or [[""]]
+        if header is None and (stacked := stacked_header(grid)):
+            header, grid[stacked[0]] = stacked
         self.header = header_row(grid) if header is None else header
         top, rest = grid[self.header], grid[self.header + 1 :]
         ids = [any(cell.startswith('{"ImportId"') for cell in row) for row in rest[:2]]

@@ -12,7 +12,8 @@ from rankgauge.formats.ordinals import ORDINALS, PLACE_WORDS, in_english
 LABEL = math.inf
 
 _ABOUT_RANKS = PLACE_WORDS | vocabulary("no number t p my most least best worst")
-_ONLY_A_PLACE = _ABOUT_RANKS | vocabulary("st nd rd th")
+_ENDINGS = vocabulary("st nd rd th")
+_ONLY_A_PLACE = _ABOUT_RANKS | _ENDINGS
 _LONGEST_LABEL = 200
 _RANK = re.compile(rf"(\d+(?:[.,]\d+)?)|\b({'|'.join(ORDINALS)})\b", re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -94,6 +95,12 @@ def parse_rank(text: str, decimal: str | None = ".") -> float:
     if len(found) > 1 or re.fullmatch(r"\d+,\d*[1-46-9]\d*", text):
         raise ValueError(f"{quoted(text)} holds more than one rank")
     return found.pop() if found else LABEL
+
+
+def is_only_a_rank(text: str) -> bool:
+    """Whether a cell is like `2nd choice`, and too short to be the wording of an option."""
+    parts = [word for word in words(in_english(text[:_LONGEST_LABEL])) if word not in _ENDINGS]
+    return is_plain_rank(text) and len(parts) < 3
 
 
 def is_plain_rank(text: str) -> bool:

@@ -95,6 +95,8 @@ def _foremost(found: Sequence[Candidate]) -> list[Candidate]:
         rivals = [k.layout for k in kept if k.layout.name != candidate.layout.name]
         # In a table of matches or in long form, further numbers are no second question.
         minor = not candidate.question and any(r.name in ("pairs", "long") for r in rivals)
+        # Beside ranked ovals, columns of 0 and 1 are contests with one vote.
+        minor = minor or any(rival.name == "marks" for rival in rivals)
         if not minor and all(
             set(rival.columns).isdisjoint(candidate.layout.columns) for rival in rivals
         ):

@@ -95,6 +95,7 @@ class Items(Layout):
                 prefix_of(columns[0]),
                 doubt,
                 needs,
+                notes=tuple(f"{quoted(label)} is read as rank {n:g}." for label, n in ends.items()),
             )
 
     def entries(self, batch: Batch) -> Entries:

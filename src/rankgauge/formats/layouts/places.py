@@ -227,13 +227,17 @@ class Places(Layout):
 
 
 def place_entries(batch: Batch, columns: Sequence[int]) -> Entries:
-    names, table, slots = batch.coded(batch.cells(columns))
+    return laid_out(*batch.coded(batch.cells(columns)), len(batch), len(columns))
+
+
+def laid_out(names: list[str], table: Ints, slots: Ints, rows: int, width: int) -> Entries:
+    """`table[slots]` are the codes in each place's column, end to end."""
     codes = np.empty(len(slots), np.int32)
-    gaps, overvotes = np.zeros((2, len(batch)), np.bool_)
+    gaps, overvotes = np.zeros((2, rows), np.bool_)
     blanks = _lay_out.sized(len(slots))(slots, table, codes, gaps, overvotes)
     return Entries(
         names,
-        np.arange(len(batch) + 1) * len(columns),
+        np.arange(rows + 1) * width,
         codes,
         reasons={ONLY_OVERVOTES: overvotes},
         repairs={OVERVOTE_SKIPPED: overvotes, GAP: gaps},

@@ -65,7 +65,9 @@ def end_labels(columns: Sequence[Column]) -> dict[str, float]:
     last = {label for label in labels if not LAST.isdisjoint(words(label))}
     others = labels - last
     first = {label for label in others if len(others) == 1 or not _FIRST.isdisjoint(words(label))}
-    ends = dict.fromkeys(last if len(last) == 1 else (), max(max(ranks) + 1, len(columns)))
+    # After a top three out of ten, `Least liked` is no fourth place.
+    complete = len(last) == 1 and max(ranks) + 1 >= len(columns)
+    ends = dict.fromkeys(last if complete else (), max(ranks) + 1)
     return ends | dict.fromkeys(first if min(ranks) == 2 else (), 1.0)
 
 
