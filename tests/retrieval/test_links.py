@@ -262,3 +262,9 @@ def test_the_command(tmp_path):
     assert found["ranking"][0] == {"item": "b", "rank": 1, "score": 0.5, "component": 1, "hub": 0.5}
     cli("links", "edges", "--personalisation", "jump", "--run", "run", "-o", "new", cwd=tmp_path)
     assert (tmp_path / "new").read_text().splitlines()[1] == "1 Q0 a 2 0.0 pagerank"
+
+
+def test_the_table_is_written(tmp_path):
+    rg.links([("a", "b"), ("b", "c")], output=tmp_path / "pages.csv")
+    lines = (tmp_path / "pages.csv").read_text().splitlines()
+    assert [line.split(",")[:2] for line in lines[1:]] == [["c", "1"], ["b", "2"], ["a", "3"]]

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
+from rankgauge.api.files import write
 from rankgauge.core.errors import InputError, unknown_name
 from rankgauge.core.files import PathLike, protect_inputs
 from rankgauge.core.forks import fork_safe
+from rankgauge.formats.writing import TABLE_FORMATS, output_format
 from rankgauge.methods.stationary import MAX_ITERATIONS
 from rankgauge.retrieval.inputs import as_run, checked_count
 from rankgauge.retrieval.links.analysis import Analysis
@@ -39,8 +41,9 @@ def links(
     PageRank follows a link with chance `damping` (0.85), and otherwise jumps to any page, or to
     those of `personalisation`: weights by page, a list of pages, a file, or a matrix's vector.
 
-    With `run`, each query's results are ranked instead, and `output` saves the new run. HITS then
-    works on each query's first `root` results (200) and their neighbours.
+    `output` saves the table. With `run`, each query's results are ranked instead, and `output`
+    saves the new run. HITS then works on each query's first `root` results (200) and their
+    neighbours.
     """
     name = str(method).strip().lower().replace("-", "")
     if name not in LINK_METHODS:
@@ -50,7 +53,7 @@ def links(
     if root is not None and (name != "hits" or run is None):
         raise InputError("root is for hits on a run", "Leave it out, or add those.")
     if output is not None and run is None:
-        raise InputError("the output is a run", "Give --run, or use --json for the whole ranking.")
+        output_format(output, TABLE_FORMATS)
     if not 1e-15 <= tolerance < 1:
         raise InputError(f"the tolerance is {tolerance}", "Give a number from 1e-15 to below 1.")
     most = checked_count("max_iterations", max_iterations)
@@ -62,7 +65,10 @@ def links(
     following = 0.85 if damping is None else damping
     analysis = Analysis(graph, name, following, jump, tolerance, most, tuple(notes))
     if run is None:
-        return analysis.of_graph()
+        ranked = analysis.of_graph()
+        if output is not None:
+            write(ranked, output)
+        return ranked
     result = analysis.of_run(as_run(run), roots)
     if output is None:
         return result

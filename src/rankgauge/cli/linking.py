@@ -6,7 +6,7 @@ import typer
 
 from rankgauge.cli.options import Json
 from rankgauge.cli.output import show
-from rankgauge.cli.runs import RunOutput, file_of, print_run
+from rankgauge.cli.runs import file_of, print_run
 
 
 def links(
@@ -37,7 +37,12 @@ def links(
         int | None,
         typer.Option(metavar="K", help="Results that start a query's subgraph.  [default: 200]"),
     ] = None,
-    output: RunOutput = None,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write the table, or with --run the run."
+        ),
+    ] = None,
     header: Annotated[
         bool | None,
         typer.Option("--header/--no-header", help="Whether the first line names the columns."),

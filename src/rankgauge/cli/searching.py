@@ -8,6 +8,7 @@ import typer
 from rankgauge.cli.options import Json
 from rankgauge.cli.output import note, show
 from rankgauge.cli.runs import file_of, print_run
+from rankgauge.reporting.text import counted
 
 SHOWN_DEPTH = 10
 
@@ -131,5 +132,5 @@ def search(
     elif file_of(output) is None:
         print_run(result.run, result.notes)
     else:
-        for sentence in *result.notes, f"Wrote {result.results:,} results to {output}.":
+        for sentence in *result.notes, f"Wrote {counted(result.results, 'result')} to {output}.":
             note(sentence)
