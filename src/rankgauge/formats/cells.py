@@ -21,7 +21,9 @@ LINE = "line"
 MAX_NAME_CHARACTERS = 10_000
 _MOST_SORTED = 2000
 #: A text without any of this is a name as it stands.
-_ODD = r"(?i)^$|^[\s'\x1c-\x1f]|[\s\x1c-\x1f]$|[\n\xa0\p{M}]|vot|skip|blank|no |ranked"
+_ODD = (
+    r"(?i)^$|^[\s'\x1c-\x1f]|[\s\x1c-\x1f]$|[\n\xa0\p{M}]|vot|skip|blank|no |ranked|select|choose"
+)
 
 
 @dataclass(frozen=True)

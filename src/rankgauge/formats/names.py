@@ -28,6 +28,7 @@ PADDING = frozenset(
 
 _MARK = re.compile(
     r"[\W_]*(?:(over[ _-]?vot(?:e|ed|es))|under[ _-]?vot(?:e|ed|es)|skipped|\(blank\)"
+    r"|(?:please |[-\u2013\u2014(\[]+ ?)(?:select|choose)(?: one)?|(?:select|choose) one"
     r"|no (?:(?:further|second|third|fourth|fifth|\d+(?:nd|rd|th)) )?"
     r"(?:selection|choice|vote|ranking|preference|answer|response)|(?:not |un)ranked)[\W_]*"
 )

@@ -22,6 +22,7 @@ from rankgauge.formats.stated import CLUSTER_COLUMN, STATED_PATTERN, VERSION
 from rankgauge.formats.tables import Table
 
 MOST_CHOICES = 12
+_TREC_RUN = re.compile(r"\S+\s+Q0\s+\S+\s+\d+\s+[-+.\deE]+\s+\S+\s*")
 _TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 
 
@@ -195,6 +196,11 @@ def _may_count(head: Head, layout: Layout) -> Column | None:
 
 def recognise(table: Table, options: ReadOptions, by: str | None = None) -> Plan:
     """Look at the head of a table alone. `by` names a column that batches will be split on."""
+    if not options.get("layout") and _TREC_RUN.fullmatch(" ".join(next(iter(table.head), []))):
+        raise InputError(
+            "is a retrieval run, with a ranking for each query",
+            "Use `rankgauge fuse`, or `rankgauge report` with `--query ID`.",
+        )
     total = _total_label(table)
     rows = [[] if total and row[:1] == [total] else row for row in table.head]
     return replace(_under_best_header(table, rows, options, by), total=total)
