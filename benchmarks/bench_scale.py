@@ -57,6 +57,18 @@ def on_a_cluster(path, workers):
     return lambda: rg.quality(path, scheduler=client).rankings
 
 
+def sizes():
+    """What a cluster keeps of each ranking, and what it sends for each chunk."""
+    import pickle
+
+    import rankgauge as rg
+    from rankgauge.core.spool import Packed
+
+    data = rg.simulate("mallows", items=50, rankings=100_000, length=10).rankings
+    kept, sent = (len(pickle.dumps(part)) for part in (Packed.of(data.rows), data.pairs.listed))
+    return f"{kept / len(data):.0f} bytes; {sent / 1000:.0f} kB"
+
+
 def once(*args):
     return time_command([*RANKGAUGE, *args], repeat=1, warm=False)
 
@@ -82,8 +94,9 @@ def rows():
         yield within("`report` on the same", once("report", make(20)), 180, 2)
     battles = once("report", cached("battles.csv", write_battles))
     yield within("`report`, 10M battles among 200,000 items", battles, 120, 4)
-    one, two = (time_call(on_a_cluster, places_csv(20), n, repeat=1).seconds for n in (1, 2))
+    one, two = (time_call(on_a_cluster, places_csv(20), n).seconds for n in (1, 2))
     job = "`quality` on 20M, two Dask workers against one"
     yield Row(
         job, f"{two:.3g} s", f"one worker: {one:.3g} s ({one / two:.2f}x)", "1.7x", one / two >= 1.7
     )
+    yield Row("one such ranking, encoded; one chunk's pair counts", sizes(), "", "", None)

@@ -295,7 +295,7 @@ def test_tables_with_two_meanings_are_not_guessed(read, table, offered):
 @pytest.mark.parametrize(
     ("table", "note"),
     [
-        ("rank1,rank2,qty / A,B,3 / B,A,7", "--count-column qty"),
+        ("rank1,rank2,amt / A,B,3 / B,A,7", "--count-column amt"),
         ("rank1,rank2 / A,B / A|B,C", "may be ties or overvotes: 'A|B'"),
     ],
 )

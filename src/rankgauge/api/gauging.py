@@ -30,8 +30,8 @@ CHECK_TIME_LIMIT = 0.5
 def quality(data: Any, *, by: str, **options: Any) -> Grouped: ...
 @overload
 def quality(data: Any, *, by: None = None, **options: Any) -> Quality: ...
-@fork_safe
-def quality(  # type: ignore[misc]
+@fork_safe  # type: ignore[misc]
+def quality(
     data: Any,
     *,
     output: PathLike | None = None,

@@ -27,12 +27,13 @@ class _Deputy:
 
         request = cloudpickle.dumps((os.getcwd(), *task))
         with self._lock:
-            self._process = process = self._process or subprocess.Popen(
+            self._process = self._process or subprocess.Popen(
                 [sys.executable, "-c", f"import {__name__} as forks; forks.serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
+            process: Any = self._process
             try:
                 process.stdin.write(request)
                 process.stdin.flush()
@@ -65,9 +66,11 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    while sys.stdin.buffer.peek(1):
-        folder, verb, args, options = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        folder, verb, args, options = pickle.load(requests)
         os.chdir(folder)
+        answer: tuple[Any, Exception | None, Any]
         try:
             answer = verb(*args, **options), None, options.get("rng")
         except Exception as error:

@@ -85,8 +85,8 @@ class Layout(ABC):
     reading: ClassVar[tuple[Reading, bool, str]]
     #: Headers that make a column the count.
     count_names: ClassVar[frozenset[str]] = vocabulary(
-        "qty quantity count counts votes voters ballots frequency freq n weight weights tally multiplicity "
-        "occurrences anzahl stimmen voix effectif votos cantidad voti aantal stemmen"
+        "count counts votes voters ballots frequency freq n weight weights tally multiplicity "
+        "qty quantity occurrences anzahl stimmen voix effectif votos cantidad voti aantal stemmen"
     )
     #: Whether the rankings run down the columns, so that the table can only be read whole.
     whole: ClassVar[bool] = False

@@ -41,7 +41,9 @@ def read_listing(
     if suffix_of(path) in ("xlsx", "xls", "ods", "parquet"):
         from rankgauge.formats.side_tables import read_table
 
-        cells = read_table(path, header=False, lines=True)
+        cells = read_table(path, header=False, lines=True).select(
+            pl.first().alias(LINE), ~pl.selectors.first()
+        )
     else:
         cells = _cells(as_utf8(read_bytes(path), path), roles, path)
     cells = cells.with_columns(pl.exclude(LINE).str.strip_chars().replace("", None))
