@@ -14,6 +14,8 @@ S = TypeVar("S")
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
+#: Summaries that one task merges. A power of two keeps the tree that of the other executors.
+FAN_IN = 8
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,11 @@ class Cluster(Executor):
 
     def fold(self, function: Callable[[T], S], tasks: Iterable[T], merge: Callable[[S, S], S]) -> S:
         # Only the root comes back: the rest of the tree is merged on the workers.
-        root = merge_tree(
-            self._submit(function, tasks), partial(self.client.submit, merge, pure=False)
-        )
-        merged: S = root.result()
+        parts = self._submit(function, tasks)
+        while len(parts) > 1:
+            groups = [parts[at : at + FAN_IN] for at in range(0, len(parts), FAN_IN)]
+            parts = self._submit(partial(merge_tree, merge=merge), groups)
+        merged: S = parts[0].result()
         return merged
 
     def hold(
