@@ -98,7 +98,7 @@ def tidy(
     A negative code is a blank. A lower key is better and equal keys tie; without keys, each row is
     already best first. A repeated item keeps its best place.
     """
-    starts: Ints = np.array(offsets, np.int64)
+    starts: Ints = np.require(offsets, np.int64, ["C", "W"])
     given: Any = np.asarray(codes)
     if starts[0] != 0 or starts[-1] != len(given) or (starts[1:] < starts[:-1]).any():
         raise InputError("the offsets do not fit the codes", "Let them rise from 0 to len(codes).")
