@@ -89,8 +89,7 @@ class Rankings(Source):
                 "Use from_lists for names, or from_ranks for a column per item.",
             )
         names = range(int(matrix.max(initial=0)) + 1) if items is None else items
-        offsets = np.arange(len(matrix) + 1)
-        offsets *= matrix.shape[1]
+        offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
         return cls.from_entries(names, offsets, matrix.ravel(), **options)
 
     @classmethod

@@ -21,7 +21,7 @@ PADDING = frozenset(
     for text in re.split(
         r", ",
         "0, -1, -9, -99, none, (none), blank, empty, abstain, exhausted, under, skip, select, "
-        "select one, please select, no opinion, keine, keine angabe, aucun, ninguno, ninguna",
+        "no opinion, keine, keine angabe, aucun, ninguno, ninguna",
     )
     for spelling in (text, text.capitalize(), text.title(), text.upper())
 )

@@ -69,7 +69,7 @@ def _block_parts(table: TextTable, plan: Plan) -> list[Part]:
     def read(span: tuple[int, int]) -> Part:
         return read_batch(plan, plan.parse(table.text[span[0] : span[1]]), 0)
 
-    return list(executor.current().map(read, table.blocks(plan.start, len(plan.header))))
+    return list(executor.current().map(read, table.blocks(plan.start)))
 
 
 def read_tables(tables: Sequence[Table], options: ReadOptions, file: str | None) -> Rankings:

@@ -86,7 +86,8 @@ class TextTable(Table):
         if columns is None:
             with from_line(line):
                 return self.dialect.parse_ragged(self.text, width, offset)
-        self._check_end(start, width)
+        if self.is_regular(start, width):
+            self.dialect.check_last_row(self.text, width)
         with from_line(line):
             return self.dialect.parse(self.text, width, columns, offset)
 
@@ -94,9 +95,8 @@ class TextTable(Table):
         every = records(self.text, self.dialect.delimiter)
         return [record.line for record in islice(every, start, start + rows)]
 
-    def blocks(self, start: int, width: int) -> Iterator[tuple[int, int]]:
+    def blocks(self, start: int) -> Iterator[tuple[int, int]]:
         """Spans of the text that hold whole rows, unless a stray quotation mark misleads."""
-        self._check_end(start, width)
         text, begin = self.text, self.position(start)[1]
         while begin < len(text):
             end = text.find(b"\n", begin + BLOCK_BYTES) + 1 or len(text)
@@ -106,10 +106,6 @@ class TextTable(Table):
                 quotes, end = quotes + text.count(b'"', end, further), further
             yield begin, end
             begin = end
-
-    def _check_end(self, start: int, width: int) -> None:
-        if self.is_regular(start, width):
-            self.dialect.check_last_row(self.text, width)
 
     def located(self, error: RankgaugeError, start: int) -> RankgaugeError:
         # A quoted cell may hold line breaks, so rows and lines can drift apart.

@@ -44,6 +44,8 @@ class Method:
     breaks_ties: bool = False
     #: Under `unseen`, an item gains by being shown more often.
     rewards_exposure: bool = False
+    #: An item's score depends only on its own places, so one call can serve unrelated rankings.
+    separable: bool = False
 
     @cached_property
     def options(self) -> tuple[str, ...]:

@@ -67,7 +67,7 @@ def dowdall(data: Source) -> Scores:
     return _positional(data, 1 / np.arange(1.0, len(data.items) + 1), tail_scores=data.below)
 
 
-@method("Reciprocal rank fusion, for search results", rewards_exposure=True)
+@method("Reciprocal rank fusion, for search results", rewards_exposure=True, separable=True)
 def rrf(data: Source, *, k: float = 60) -> Scores:
     """The sum of 1 / (k + place) (Cormack, Clarke and Buettcher, 2009).
 

@@ -78,7 +78,8 @@ class Chooser:
         # A shortlist may lack what this ranker needs, or have run out of groups to join.
         apart = np.unique(self._groups[menu.items[~self.joined[menu.items]]])
         return len(apart) < min(self.groups_apart, self.length - 1) or any(
-            mask is not None and mask[menu.items].sum() < min(self.length, int(mask.sum()))
+            mask is not None
+            and mask[menu.items].sum() < min(self.length, int(np.count_nonzero(mask)))
             for mask in (allowed, fresh)
         )
 

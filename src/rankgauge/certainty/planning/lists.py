@@ -32,10 +32,12 @@ def is_file(given: Any) -> bool:
     return os.path.isfile(given) or ("," not in given and given.lower().endswith(_TABLE_SUFFIXES))
 
 
-def _rows(path: PathLike) -> list[list[str]]:
+def _rows(path: PathLike, lines: bool = False) -> list[list[Any]]:
+    """The cells as text. With `lines`, each row starts with the number of its line."""
     from rankgauge.formats.side_tables import read_table
 
-    return [[cell or "" for cell in row] for row in read_table(path, header=False).rows()]
+    table = read_table(path, header=False, lines=lines)
+    return [[cell or "" for cell in row] for row in table.rows()]
 
 
 def _column(row: Sequence[str], kind: str) -> int | None:
@@ -147,10 +149,7 @@ def with_items(known: tuple[Item, ...], listed: list[Item]) -> tuple[Item, ...]:
 
 def _stated_in(path: PathLike, rankers: Names, items: Names) -> list[tuple[str, str, int | None]]:
     """The ranker, the item and the line of each conflict. A row may name several items."""
-    from rankgauge.formats.side_tables import read_table
-
-    numbered = read_table(path, header=False, lines=True).rows()
-    rows = [(line, [cell or "" for cell in cells]) for line, *cells in numbered]
+    rows = [(line, cells) for line, *cells in _rows(path, lines=True)]
     table = [row for _, row in rows]
     top = _heading_at(table)
     # Only rows that hold no ranker are passed over, so that no conflict can be lost.

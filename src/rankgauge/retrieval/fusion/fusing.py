@@ -29,8 +29,6 @@ T = TypeVar("T")
 #: Threads pay only for queries that take this many seconds: quicker ones fight for the GIL.
 WORTH_A_THREAD = 0.003
 MOST_NOTES = 3
-#: An item's score depends only on its own places, so one call can serve many queries.
-MANY_AT_ONCE = ("rrf",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +142,7 @@ def _by_method(
         found = method(pool.rankings(range(len(pool)), counts, ties=ties), **options)
         return found.values, np.full(len(pool), found.tolerance)
 
-    if name in MANY_AT_ONCE:
+    if method.separable:
         return list(executor.current().map(score_all, pooled))
 
     def score(pool: Pool, query: int) -> Scores:

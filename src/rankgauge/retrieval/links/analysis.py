@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rankgauge.core.arrays import Floats, Ints
+from rankgauge.core.blas import one_blas_thread
 from rankgauge.core.errors import InputError
 from rankgauge.core.progress import stage, tracked
 from rankgauge.core.ranks import shared_ranks
@@ -122,12 +123,7 @@ class Analysis:
 
     def _own_threads(self) -> AbstractContextManager[Any]:
         """Waiting BLAS threads would take the cores from the sparse products."""
-        if self.graph.links.nnz < LINKS_PER_BAND:
-            return nullcontext()
-        from threadpoolctl import threadpool_limits
-
-        limits: AbstractContextManager[Any] = threadpool_limits(1, "blas")
-        return limits
+        return nullcontext() if self.graph.links.nnz < LINKS_PER_BAND else one_blas_thread()
 
     def _figures(
         self, limit: Limit, notes: list[str]

@@ -5,6 +5,7 @@ A document's score is the sum, over the query's terms that it holds, of
     weight of the term  x  count / (saturation x count + divisor of the document).
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ POSTINGS_PER_STEP = 2**20
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(ABC):
     def scorer(self, index: Index) -> Scorer:
         """Kept with the index, until another model takes its place."""
         if (scorer := index.prepared.get(self)) is None:
@@ -26,13 +27,13 @@ class Model:
             index.prepared[self] = scorer
         return scorer
 
+    @abstractmethod
     def shape(self, index: Index) -> tuple[float, Floats]:
         """The saturation, and each document's divisor."""
-        raise NotImplementedError
 
+    @abstractmethod
     def weigh(self, index: Index, queries: Bags) -> Bags:
         """From how often a query has each term to that term's weight."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True)

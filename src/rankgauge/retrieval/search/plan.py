@@ -59,7 +59,8 @@ def check_options(model: str, given: Mapping[str, Any]) -> None:
             raise InputError(f"{model} has no option {name}", f"Leave it out, or use {users}.")
         if name in _RANGES:
             kind, low, high = _RANGES[name]
-            if not isinstance(value, kind) or not low <= float(value) <= high:
+            is_number = isinstance(value, kind)
+            if not is_number or not low <= value <= high:
                 wanted = (
                     f"a number from {low} to {high}" if kind is Real else "a whole number above 0"
                 )
